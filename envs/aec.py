@@ -1,0 +1,97 @@
+"""PettingZoo's agent-by-agent API."""
+
+from typing import Any
+
+from pettingzoo import AECEnv
+
+from .core.errors import IllegalAction, ResetNeeded, shown
+from .core.game import Game
+from .kernels.book import HELD, TRUNCATED
+from .single import Agents, begin, checked_action, end_info
+from .snapshot import Snapshot
+
+
+class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
+    """Agents take turns. In a simultaneous game they submit in seat order, and none sees a round before it is over."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        begin(self.tables, seed, options)
+        self._seat_agents(self.possible_agents)
+        self.agent_selection = self.agents[self.tables.turn[0]]
+        if self.render_mode == "human":
+            self.render()
+
+    def _seat_agents(self, agents: list[str]) -> None:
+        self.agents = agents.copy()
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
+        self._over = False
+        self._paid = False  # whether `rewards` may hold anything but zeros
+
+    def step(self, action: Any) -> None:
+        if not self.agents:
+            raise ResetNeeded("There is no episode in progress: call reset() first.")
+        if self._over:
+            self._retire(action)
+            return
+        if type(action) is not int or not 0 <= action < self.tables.action_count:
+            action = checked_action(self.tables, action)
+        status, turn, owed = self._play(action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        if owed or self._paid:
+            self.rewards, self._paid = self._collect(), owed
+            for agent, reward in self.rewards.items():
+                self._cumulative_rewards[agent] += reward
+        if status > HELD:
+            self._finish(status)
+            turn = (self._seats[self.agent_selection] + 1) % len(self.agents)
+        self.agent_selection = self.agents[turn]
+        if self.render_mode == "human":
+            self.render()
+
+    def _finish(self, status: int) -> None:
+        self._over = True
+        self.terminations = dict.fromkeys(self.agents, status != TRUNCATED)
+        self.truncations = dict.fromkeys(self.agents, status == TRUNCATED)
+        self.infos = {agent: end_info(self.tables, self._seats[agent]) for agent in self.agents}
+
+    def _retire(self, action: Any) -> None:
+        agent = self.agent_selection
+        if action is not None:
+            raise IllegalAction(f"The episode is over, so the only action for {agent} is None, not {shown(action)}.")
+        self.agents.remove(agent)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent], self._cumulative_rewards[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]
+
+    def clone_state(self) -> Snapshot:
+        self.tables.require_episode()
+        accounts = [[self._seats[agent], self.rewards[agent], self._cumulative_rewards[agent]] for agent in self.agents]
+        return self.tables.snapshot("aec_env", [self._seats[self.agent_selection], accounts])
+
+    def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
+        """Return to a snapshot. With a seed, the same position gets a fresh future."""
+
+        def read(extra: Any) -> Any:
+            names = self.possible_agents
+            return names[extra[0]], {names[seat]: (float(last), float(total)) for seat, last, total in extra[1]}
+
+        self.agent_selection, accounts = self.tables.restore(snapshot, "aec_env", seed, read)
+        self._seat_agents(list(accounts))
+        self._paid = True
+        for agent, (last, total) in accounts.items():
+            self.rewards[agent], self._cumulative_rewards[agent] = last, total
+        if (status := int(self.tables.status[0])) > HELD:
+            self._finish(status)
+
+
+def aec_env(game: Game | str, **options: Any) -> GameAECEnv:
+    """A PettingZoo AEC environment.
+
+    Options: `seed`, `render_mode`, `on_illegal`, `max_steps`. Any other keyword is a parameter of the game.
+    """
+    return GameAECEnv(game, **options)

@@ -1,0 +1,146 @@
+"""Many games stepped by one compiled call, with every seat under the caller's control."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import spaces
+from .core.errors import whole
+from .core.game import Game
+from .core.registry import load_game
+from .core.state import State
+from .kernels.book import FORFEITED, LIVE, TERMINATED, TRUNCATED
+from .snapshot import Snapshot
+from .tables import Tables
+
+
+class BatchStep:
+    """The arrays of one step, over n environments.
+
+    Where an episode ended, `rewards`, the flags and `final_observation` describe it, and the first three fields
+    already belong to the next episode.
+    """
+
+    observation: NDArray[Any]  # [n, *shape], from the side of `player`
+    action_mask: NDArray[np.int8]  # [n, actions]
+    player: NDArray[np.int64]  # [n] who acts next
+    rewards: NDArray[np.float64]  # [n, seats]
+
+    def __init__(self, shape: tuple[int, ...], outputs: tuple[Any, ...]) -> None:
+        observation, self.action_mask, self.player, self.rewards, self._ends, self._finals = outputs
+        self.observation = observation.reshape(-1, *shape)
+
+    @cached_property
+    def terminated(self) -> NDArray[np.bool_]:
+        """[n] The rules ended the game, or an illegal action did."""
+        return np.logical_or(self._ends == TERMINATED, self.illegal)
+
+    @cached_property
+    def truncated(self) -> NDArray[np.bool_]:
+        """[n] The episode reached `max_steps`."""
+        return np.equal(self._ends, TRUNCATED)
+
+    @cached_property
+    def illegal(self) -> NDArray[np.bool_]:
+        """[n] The action was masked, and its player forfeited."""
+        return np.equal(self._ends, FORFEITED)
+
+    @cached_property
+    def final_observation(self) -> NDArray[Any]:
+        """[n, seats, *shape] Each seat's last observation of an episode that ended; zeros elsewhere."""
+        self._finals[self._ends == LIVE] = 0
+        return np.reshape(self._finals, (*self.rewards.shape, *self.observation.shape[1:]))
+
+
+class BatchEnv:
+    def __init__(
+        self,
+        game: Game | str,
+        num_envs: int,
+        *,
+        seed: int | None = None,
+        threads: int = 1,
+        copy: bool = True,
+        on_illegal: str = "terminate",
+        max_steps: int | None = None,
+        **parameters: Any,
+    ) -> None:
+        self.game = load_game(game, **parameters)
+        self.tables = Tables(
+            self.game, num_envs, seed=seed, max_steps=max_steps, on_illegal=on_illegal, threads=threads
+        )
+        self.num_envs, self.copy = self.tables.count, copy
+        self.observation_space = spaces.observation_space(self.game)
+        self.action_space = spaces.action_space(self.game)
+        self._reused: tuple[Any, ...] | None = None
+
+    def _outputs(self) -> tuple[Any, ...]:
+        if self._reused:
+            return self._reused
+        tables, count, dtype = self.tables, self.num_envs, self.game.observation_dtype
+        outputs = (
+            np.empty((count, tables.observation_size), dtype),
+            np.empty((count, tables.action_count), np.int8),
+            np.empty(count, np.int64),
+            np.empty((count, tables.seats)),
+            np.empty(count, np.int8),
+            np.empty((count, tables.seats, tables.observation_size), dtype),
+        )
+        self._reused = None if self.copy else outputs
+        return outputs
+
+    def reset(self, seed: int | None = None) -> BatchStep:
+        """Start each environment's next episode, or with a seed its first."""
+        if seed is not None:
+            self.tables.reseed(seed)
+        self.tables.restart(self.tables.all)
+        return self.get_observation()
+
+    def step(self, actions: Any) -> BatchStep:
+        """Play one action in each environment, for its `player`. Finished games restart in the same step."""
+        tables = self.tables
+        checked = tables.checked(actions)
+        tables.refuse_illegal(tables.all, checked)
+        outputs = self._outputs()
+        tables.make_room(max(tables.spread(tables.kernels.step, tables.all, checked, *outputs)))
+        return BatchStep(tables.observation_shape, outputs)
+
+    def get_observation(self) -> BatchStep:
+        """The current observations, masks and players, with no rewards and no ended episodes."""
+        tables = self.tables
+        tables.require_episode()
+        observation, mask, player, rewards, ends, _ = outputs = self._outputs()
+        player[:], rewards[:], ends[:] = tables.turn, 0, LIVE
+        tables.spread(tables.kernels.observe, tables.all, player, observation, mask)
+        return BatchStep(tables.observation_shape, outputs)
+
+    def random_actions(self) -> NDArray[np.int64]:
+        """A uniformly drawn legal action for each environment, from the acting seat's stream."""
+        self.tables.require_episode()
+        return self.tables.random_actions(self.tables.all)
+
+    def game_state(self, index: int) -> State:
+        """A copy of one environment's game, hidden parts included."""
+        self.tables.require_episode()
+        return self.tables.state(whole("The environment's index", index, 0, self.num_envs - 1)).clone()
+
+    def clone_state(self) -> Snapshot:
+        return self.tables.snapshot("batch_env")
+
+    def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
+        """Return to a snapshot. With a seed, the same positions get a fresh future."""
+        self.tables.restore(snapshot, "batch_env", seed)
+
+    def close(self) -> None:
+        self.tables.close()
+
+
+def batch_env(game: Game | str, num_envs: int, **options: Any) -> BatchEnv:
+    """`num_envs` games in one batch.
+
+    Options: `seed`, `threads`, `on_illegal`, `max_steps`, and `copy=False` to let each step overwrite the last one's
+    arrays. Any other keyword is a parameter of the game.
+    """
+    return BatchEnv(game, num_envs, **options)

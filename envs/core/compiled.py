@@ -1,0 +1,244 @@
+"""`Game` and `State` over a module of compiled rules."""
+
+import functools
+from array import array
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import tree
+from ..kernels.jit import Kernels, pinned
+from ..kernels.row import CHANCE, COUNT, FIRST, INVALID, PLAYER, REASON, SIMULTANEOUS, TERMINAL, Rules
+from .errors import Unsupported
+from .game import Game
+from .seeds import Randomness, as_key
+from .state import State
+
+MAX_TENSOR = 10_000_000
+_DEALT = array("q", bytes(8 * 16))
+
+
+@functools.cache
+def _tree_kernels(rules: Rules, label: str) -> Kernels:
+    return Kernels(tree, label, rules=rules)
+
+
+def _rebuild(kind: type[Game], parameters: dict[str, Any]) -> Game:
+    return kind(**parameters)
+
+
+class CompiledGame(Game):
+    """A game whose rules are compiled. A subclass's `__init__` checks its parameters, then calls `_configure`."""
+
+    rules: Rules
+    state_class: type["CompiledState"]
+    label: str  # what a first compile says that it is compiling
+    log_dtype: type[np.signedinteger[Any]] = np.int64  # holds every action id and chance outcome
+    observation_bounds = (0.0, 1.0)
+
+    def _configure(self, row_size: int, params: Sequence[int] | NDArray[np.int64]) -> None:
+        self.row_size = row_size
+        self._params = array("q", np.asarray(params, np.int64).tobytes())
+        self._seats = self.num_players()
+
+    @property
+    def params(self) -> NDArray[np.int64]:
+        """A copy of the array that the rules read their parameters from."""
+        return np.array(self._params, np.int64)
+
+    @functools.cached_property
+    def _kernels(self) -> Kernels:
+        return _tree_kernels(self.rules, self.label)
+
+    @functools.cached_property
+    def _initial(self) -> "array[int]":
+        cells = array("q", bytes(8 * (self.row_size + self._seats)))
+        self._kernels.start(cells, self._params)
+        return cells
+
+    @functools.cached_property
+    def _apply(self) -> Any:
+        return _pinned(self._kernels.apply, "cpii")
+
+    @functools.cached_property
+    def _deal_all(self) -> Any:
+        return _pinned(self._kernels.deal_all, "cpiic")
+
+    def new_initial_state(self) -> "CompiledState":
+        return self.state_class(self)
+
+    def information_state_tensor_shape(self) -> list[int]:
+        return [self.observation_tensor_size() + self.max_game_length() * self._actions_per_step()]
+
+    def _actions_per_step(self) -> int:
+        return self._seats if issubclass(self.state_class, CompiledSimultaneousState) else 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (type(self), dict(self.spec.parameters))
+
+
+@functools.cache
+def _pinned(kernel: Any, arguments: str) -> Any:
+    """`pinned`, for arguments written as one letter each: i for an integer, any other for cells."""
+    return pinned(kernel, *(0 if letter == "i" else _DEALT for letter in arguments))
+
+
+class CompiledState(State):
+    """A row plus its history. The methods that search loops call skip the base class's layers."""
+
+    _game: CompiledGame
+
+    def __init__(self, game: CompiledGame) -> None:
+        self._game = game
+        self._history = []
+        self._pending = {}
+        self._row = row = game._initial[:]
+        self._player: int = row[PLAYER]
+
+    def current_player(self) -> int:
+        return self._player
+
+    def is_terminal(self) -> bool:
+        return self._player == TERMINAL
+
+    def is_chance_node(self) -> bool:
+        return self._player == CHANCE
+
+    def legal_actions(self, player: int | None = None) -> list[int]:
+        if player is not None:
+            return super().legal_actions(player)
+        row = self._row
+        first = row[FIRST]
+        return row[first : first + row[COUNT]].tolist()
+
+    def apply_action(self, action: int) -> None:
+        if type(action) is int:
+            game = self._game
+            try:
+                player = game._apply(self._row, game._params, game._seats, action)
+            except OverflowError:
+                player = INVALID
+            if player != INVALID:
+                self._player = player
+                self._history.append(action)
+                return
+        super().apply_action(action)
+
+    def sample_chance(self, rng: Randomness = None) -> None:
+        game, row = self._game, self._row
+        while self._player == CHANCE:
+            outcomes = _DEALT[:]
+            self._history += outcomes[: game._deal_all(row, game._params, game._seats, as_key(rng), outcomes)]
+            self._player = row[PLAYER]
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        """Equally likely outcomes. A game whose `deal` rule is not `pick` overrides this."""
+        if self._player != CHANCE:
+            self._needs_chance()
+        probability = 1 / self._row[COUNT]
+        return [(outcome, probability) for outcome in _listed(self._row)]
+
+    def chance_outcome(self, key: int) -> int:
+        self._needs_chance(key)
+        return int(self._game._kernels.deal(self._row, self._game._params, int(key)))
+
+    def returns(self) -> list[float]:
+        return array("d", self._row[self._game.row_size :].tobytes()).tolist()
+
+    def rewards(self) -> list[float]:
+        game = self._game
+        return [game._kernels.reward(self._row, game._params, seat) for seat in range(game._seats)]
+
+    def terminal_reason(self) -> str | None:
+        return self._game.game_type.terminal_reasons[self._row[REASON]] if self._player == TERMINAL else None
+
+    def observation_array(self, player: int | None = None) -> NDArray[Any]:
+        return self._observation_tensor(self._seat(player)).reshape(self._game.observation_tensor_shape())
+
+    def _observation_tensor(self, seat: int) -> NDArray[Any]:
+        game = self._game
+        out = np.zeros(game.observation_tensor_size(), game.observation_dtype)
+        game._kernels.observe(self._row, game._params, seat, out)
+        return out
+
+    def _information_state_tensor(self, seat: int) -> Any:
+        """The observation, then one number in (0, 1] for each decision so far."""
+        size = self._game.information_state_tensor_size()
+        if size > MAX_TENSOR:
+            raise Unsupported(
+                f"This game's information-state tensor has {size:,} numbers; the limit is {MAX_TENSOR:,}."
+            )
+        known = np.concatenate([self._observation_tensor(seat), self._decision_codes()])
+        if len(known) > size:
+            raise Unsupported("The game has run past max_game_length(), so its information-state tensor is full.")
+        return np.pad(known, (0, size - len(known)))
+
+    def _decision_codes(self) -> list[float]:
+        actions = self.num_distinct_actions()
+        return [(action + 1) / actions for player, action in self.full_history() if player != CHANCE]
+
+    def _legal_actions(self, seat: int) -> list[int]:
+        return _listed(self._row_for(seat))
+
+    def _allows(self, seat: int, action: int) -> bool:
+        return bool(self._game._kernels.allows(self._row_for(seat), self._game._params, action))
+
+    def _allows_outcome(self, outcome: int) -> bool:
+        return self._allows(CHANCE, outcome)
+
+    def _apply_action(self, action: int) -> None:
+        game = self._game
+        self._player = game._apply(self._row, game._params, game._seats, action)
+
+    def _row_for(self, seat: int) -> "array[int]":
+        """A row in which an acting seat is to move."""
+        return self._row
+
+    def _deals(self, row: "array[int]") -> Sequence[int]:
+        """The chance outcomes that a row holds, in the order of their dealing. Games with secrets override this."""
+        self._needs_no_secrets("_deals")
+        return [action for player, action in self.full_history() if player == CHANCE]
+
+    def _resample(self, seat: int, key: int) -> Self:
+        if not self._has_secrets():
+            return self.clone()
+        row = self._row[:]
+        self._game._kernels.resample(row, self._game._params, seat, key)
+        deals, state = iter(self._deals(row)), type(self)(self._game)
+        for action in self._history:
+            state.submit(next(deals) if state.is_chance_node() else action)
+        return state
+
+    def _save(self) -> Any:
+        return self._row[:]
+
+    def _load(self, position: Any) -> None:
+        self._row, self._player = position, position[PLAYER]
+
+
+class CompiledSimultaneousState(CompiledState):
+    """The rules take a round one seat at a time; the tree API shows it as one node."""
+
+    legal_actions = State.legal_actions
+    apply_action = State.apply_action
+
+    def current_player(self) -> int:
+        return SIMULTANEOUS if self._player >= 0 else self._player
+
+    def _apply_actions(self, actions: list[int]) -> None:
+        for action in actions:
+            self._apply_action(action)
+
+    def _row_for(self, seat: int) -> "array[int]":
+        if seat <= 0:
+            return self._row
+        game, row = self._game, self._row[:]
+        for _ in range(seat):
+            game._apply(row, game._params, game._seats, row[row[FIRST]])  # a stand-in, never the real submission
+        return row
+
+
+def _listed(row: "array[int]") -> list[int]:
+    return row[row[FIRST] : row[FIRST] + row[COUNT]].tolist()

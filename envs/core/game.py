@@ -1,0 +1,175 @@
+"""The base class of every game."""
+
+import copy
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from .errors import GamelabError, SnapshotError, Unsupported, shown
+from .parameters import resolve
+from .spec import Spec
+from .types import ChanceMode, Dynamics, GameType, Information, Utility
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from .state import State
+
+PENDING = "Pending:"
+
+
+class Game(ABC):
+    """A game with its parameters fixed. It never changes, so copies share it.
+
+    A subclass sets `game_type` and writes the abstract methods. Its checked parameters are in `self.parameters`.
+    """
+
+    game_type: GameType
+    observation_dtype: type[np.generic] = np.float32
+    observation_bounds: tuple[float, float] = (-math.inf, math.inf)
+    idle_action = 0  # the only legal action of an environment step in which there is nothing to decide
+
+    def __init__(self, /, **parameters: Any) -> None:
+        self.parameters = resolve(self.game_type.short_name, self.game_type.parameter_specification, parameters)
+        self._given = tuple(parameters)
+
+    @abstractmethod
+    def new_initial_state(self) -> "State": ...
+
+    @abstractmethod
+    def num_distinct_actions(self) -> int:
+        """The size of the action space. Chance outcomes are counted apart."""
+
+    @abstractmethod
+    def min_utility(self) -> float: ...
+
+    @abstractmethod
+    def max_utility(self) -> float: ...
+
+    @abstractmethod
+    def max_game_length(self) -> int:
+        """The most decisions in one game. A simultaneous round counts once, and chance does not count."""
+
+    def num_players(self) -> int:
+        return self.game_type.min_num_players
+
+    def utility_sum(self) -> float | None:
+        """The sum of the returns of every finished game, or None if it varies."""
+        if self.game_type.utility == Utility.CONSTANT_SUM:
+            raise Unsupported(f"{self.game_type.short_name} is constant-sum, so it must define utility_sum().")
+        return 0.0 if self.game_type.utility == Utility.ZERO_SUM else None
+
+    def max_chance_outcomes(self) -> int:
+        return 0
+
+    def max_chance_nodes_in_history(self) -> int:
+        return 0 if self.game_type.chance_mode == ChanceMode.DETERMINISTIC else self.max_game_length()
+
+    def observation_tensor_shape(self) -> list[int]:
+        """By default, the information state's."""
+        if not self.game_type.provides_information_state_tensor:
+            raise Unsupported(
+                f"{self.game_type.short_name} has no observation_tensor_shape(), which environments need."
+            )
+        return self.information_state_tensor_shape()
+
+    def information_state_tensor_shape(self) -> list[int]:
+        raise Unsupported(f"{self.game_type.short_name} has no information-state tensor.")
+
+    def observation_tensor_size(self) -> int:
+        return math.prod(self.observation_tensor_shape())
+
+    def information_state_tensor_size(self) -> int:
+        return math.prod(self.information_state_tensor_shape())
+
+    def opening_length(self) -> int:
+        """How many random moves open an evaluation game, so that deterministic players do not repeat one game."""
+        kind = self.game_type
+        varies = kind.chance_mode != ChanceMode.DETERMINISTIC or kind.dynamics == Dynamics.SIMULTANEOUS
+        return 0 if varies else min(4, self.max_game_length() // 4)
+
+    def encoding(self) -> str:
+        """Names what the observation tensor and the action ids mean. A network fits games of one encoding."""
+        return self.identity
+
+    def diagram(self, view: Any) -> str:
+        """A view, as text for people."""
+        return view if isinstance(view, str) else json.dumps(view)
+
+    def picture(self, view: Any) -> "Image":
+        """A view, as an RGB image whose size never changes."""
+        from .drawing import text_picture
+
+        return text_picture(self.diagram(view))
+
+    def get_type(self) -> GameType:
+        return self.game_type
+
+    def get_parameters(self) -> dict[str, Any]:
+        """Every parameter, defaults included."""
+        return copy.deepcopy(self.parameters)
+
+    @property
+    def moves_are_public(self) -> bool:
+        return self.game_type.public_moves or self.game_type.information != Information.IMPERFECT_INFORMATION
+
+    @property
+    def spec(self) -> Spec:
+        """The name, and the parameters that were given."""
+        return Spec(self.game_type.short_name, {key: self.parameters[key] for key in self._given})
+
+    @cached_property
+    def identity(self) -> str:
+        """The spec with every default written out. Equal games have equal identities."""
+        return str(Spec(self.game_type.short_name, self.parameters))
+
+    def openspiel_spec(self) -> Spec:
+        """The spec as OpenSpiel takes it, where OpenSpiel has this game."""
+        return self.spec
+
+    def serialize_state(self, state: "State") -> str:
+        return state.serialize()
+
+    def deserialize_state(self, text: str) -> "State":
+        """The inverse of `State.serialize`. Every action is checked."""
+        lines = [line for line in map(str.strip, text.splitlines()) if line]
+        try:
+            actions = [int(line) for line in lines if not line.startswith(PENDING)]
+            pending = [tuple(map(int, line[len(PENDING) :].split())) for line in lines if line.startswith(PENDING)]
+            return self.state_after(actions, pending)
+        except GamelabError as error:
+            raise SnapshotError(f"The serialized state is not a game of {shown(str(self))}: {error}") from error
+        except ValueError as error:
+            raise SnapshotError(f"A serialized state has one action id on each line: {error}") from error
+
+    def state_after(self, history: Sequence[int], pending: Sequence[Sequence[int]] = ()) -> "State":
+        """The state with this `history()`, and these (seat, action) submissions to an unfinished round."""
+        state = self.new_initial_state()
+        for _ in state.replaying(history):
+            pass
+        for seat, action in pending:
+            state.submit(action, seat)
+        return state
+
+    def clone(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Game) and self.identity == other.identity
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
+    def __str__(self) -> str:
+        return str(self.spec)
+
+    def __repr__(self) -> str:
+        return f"load_game({str(self)!r})"

@@ -1,0 +1,143 @@
+"""The base class of every player, and finding players by name."""
+
+import inspect
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import PlayerError, SpecError, shown
+from .game import Game
+from .parameters import Parameter, resolve
+from .registry import Registry, load_game
+from .seeds import Randomness, as_key
+from .spec import Spec, parse_spec
+from .state import State
+
+if TYPE_CHECKING:
+    from ..tables import Tables
+
+NO_LIMITS: Mapping[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A move by name, and what came with it."""
+
+    action: str | None = None
+    amount: int | None = None
+    memory: Any = None
+    explanation: str | None = None
+    weights: Mapping[str, float] | None = None  # probabilities by move; an amount is written "raise 300"
+
+
+class Choice(NamedTuple):
+    """A decision in the form that environments and the lab take: a legal action id, and memory as JSON text."""
+
+    action: int
+    memory: str | None = None
+    explanation: str | None = None
+    weights: dict[str, float] | None = None
+
+
+class Opponent(ABC):
+    """A player of one game. It keeps nothing between decisions: its memory is handed to it each time."""
+
+    name: str
+    parameter_specification: ClassVar[Mapping[str, Parameter]] = {}
+    trusted: ClassVar[bool] = (
+        False  # true if its spec alone cannot make it run foreign code, open a file or spend money
+    )
+
+    def __init__(self, game: Game, /, **parameters: Any) -> None:
+        self.game = game
+        self.parameters = resolve(self.name, self.parameter_specification, parameters)
+
+    @abstractmethod
+    def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
+        """Choose for an acting seat, with 63 random bits. Raises PlayerError rather than return an illegal action."""
+
+    def act(self, tables: "Tables", which: NDArray[np.int64]) -> tuple[NDArray[np.int64], dict[int, PlayerError]]:
+        """An action for the seat to act at each of these tables, and the error at each table where there is none."""
+        actions, errors = np.full(len(which), -1, np.int64), {}
+        for at, index in enumerate(which.tolist()):
+            seat = int(tables.turn[index])
+            try:
+                choice = self.decide(
+                    tables.state(index), seat, tables.key(index), tables.memory(index, seat), NO_LIMITS
+                )
+            except PlayerError as error:
+                errors[index] = error
+            else:
+                actions[at] = choice.action
+                tables.remember(index, seat, choice.memory)
+        return actions, errors
+
+    def choose(self, state: State, seed: Randomness = None, *, seat: int | None = None, memory: Any = None) -> Decision:
+        """The decision for a seat, by default the first that is to act. `memory` is the last decision's."""
+        if not isinstance(state, State) or state.get_game() != self.game:
+            raise SpecError(f"{self} was loaded for {shown(str(self.game))}, so it cannot choose in {shown(state)}.")
+        seat = state._actor(seat, "a move")
+        choice = self.decide(state, seat, as_key(seed), None if memory is None else json.dumps(memory), NO_LIMITS)
+        kept = None if choice.memory is None else json.loads(choice.memory)
+        return Decision(*state.action_to_move(choice.action, seat), kept, choice.explanation, choice.weights)
+
+    def identity(self) -> str | None:
+        """A hash of what the player depends on besides its spec, such as a model file."""
+        return None
+
+    @classmethod
+    def identity_of(cls, parameters: Mapping[str, Any]) -> str | None:
+        """The identity that a player with these parameters would have, found without running any of its code."""
+        return None
+
+    def __str__(self) -> str:
+        return str(Spec(self.name, self.parameters)) if self.parameters else self.name
+
+
+OPPONENTS = Registry(
+    "opponent",
+    {
+        "call": ".opponents.poker:Call",
+        "equity": ".opponents.poker:Equity",
+        "greedy": ".opponents.greedy:Greedy",
+        "python": ".opponents.strategy:ImportedStrategy",
+        "random": ".opponents.uniform:Uniform",
+        "tit_for_tat": ".opponents.tit_for_tat:TitForTat",
+    },
+)
+
+
+def registered_opponents() -> list[str]:
+    return sorted(OPPONENTS.entries)
+
+
+def register_opponent(name: str, target: type[Opponent] | str) -> None:
+    """Make an `Opponent` subclass, or a lazy "module:attribute", loadable by name."""
+    OPPONENTS.add(name, target)
+
+
+def load_opponent(player: Any, game: Game | str) -> Opponent:
+    """A player of `game` from a spec string, an `Opponent`, a `Policy`, an SB3 model, or a function or class."""
+    game = load_game(game)
+    opponent: Opponent
+    if isinstance(player, str):
+        spec = parse_spec(player)
+        opponent = OPPONENTS.get(spec.name)(game, **spec.parameters)
+    elif isinstance(player, Opponent):
+        if player.game != game:
+            raise SpecError(f"{player} was loaded for {shown(str(player.game))}, not for {shown(str(game))}.")
+        opponent = player
+    elif hasattr(player, "for_game") and not inspect.isclass(player):
+        opponent = player.for_game(game)
+    elif hasattr(player, "predict") and hasattr(player, "policy"):
+        opponent = OPPONENTS.get("sb3").from_model(game, player)
+    else:
+        from ..opponents.strategy import Strategy
+
+        opponent = Strategy(game, player)
+    return opponent

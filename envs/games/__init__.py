@@ -1,0 +1,1 @@
+"""The built-in games. Each is imported when it is first loaded."""

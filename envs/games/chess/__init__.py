@@ -1,0 +1,1 @@
+"""Chess: bitboard rules, OpenSpiel action ids, and notation."""

@@ -1,0 +1,65 @@
+"""Between rows and action ids on one side, and FEN, UCI and python-chess on the other."""
+
+from collections.abc import Sequence
+
+import chess
+
+from ...core.errors import SpecError, shown
+from ...kernels.bits import i64, u64
+from . import actions
+from .board import CASTLING, CLOCK, COLOURS, EN_PASSANT, MOVE_NUMBER, PIECES, SIDE
+
+MAX_COUNTER = 1_000_000
+_ORIGINS, _TARGETS = actions.ORIGIN.tolist(), actions.TARGET.tolist()
+_RIGHTS = (("K", chess.H1), ("Q", chess.A1), ("k", chess.H8), ("q", chess.A8))
+
+
+def read_fen(fen: str) -> chess.Board:
+    """The board, if a game can be played from it. The move generator relies on these checks."""
+    try:
+        if len(fen) > 200:
+            raise ValueError("it is longer than 200 characters")
+        board = chess.Board(fen)
+    except ValueError as error:
+        raise SpecError(f"Cannot read the FEN {shown(fen)}: {error}. One looks like {chess.STARTING_FEN!r}.") from error
+    if faults := board.status():
+        names = ", ".join(str(fault.name).lower().replace("_", " ") for fault in chess.Status if fault & faults)
+        raise SpecError(f"The FEN {shown(fen)} is not a legal position of standard chess: {names}.")
+    if board.promoted:
+        raise SpecError(f"The FEN {shown(fen)} marks promoted pieces with '~', which standard chess does not have.")
+    if max(board.halfmove_clock, board.fullmove_number) > MAX_COUNTER:
+        raise SpecError(f"The FEN {shown(fen)} has a move counter above {MAX_COUNTER:,}.")
+    return board
+
+
+def position_cells(board: chess.Board) -> list[int]:
+    """The row's cells from PIECES to POSITION_END."""
+    boards = [board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings]
+    boards += [board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK], board.clean_castling_rights()]
+    boards.append(0 if board.ep_square is None else 1 << board.ep_square)
+    return [*map(i64, boards), int(board.turn == chess.BLACK), board.halfmove_clock, board.fullmove_number]
+
+
+def fen_of(row: Sequence[int]) -> str:
+    """Written here because the lab needs one for every decision, and python-chess takes several times as long."""
+    cells, black = ["1"] * 64, row[COLOURS + 1]
+    for kind, letters in enumerate(("Pp", "Nn", "Bb", "Rr", "Qq", "Kk")):
+        for square in chess.scan_reversed(u64(row[PIECES + kind])):
+            cells[square] = letters[black >> square & 1]
+    flat = "".join(cells)
+    placement = "/".join([flat[first : first + 8] for first in range(56, -1, -8)])
+    for run in range(8, 1, -1):
+        placement = placement.replace("1" * run, str(run))
+    rights = "".join([letter for letter, square in _RIGHTS if row[CASTLING] >> square & 1]) or "-"
+    passed = chess.SQUARE_NAMES[row[EN_PASSANT].bit_length() - 1] if row[EN_PASSANT] else "-"
+    return f"{placement} {'wb'[row[SIDE]]} {rights} {passed} {row[CLOCK]} {row[MOVE_NUMBER]}"
+
+
+def uci_of(row: Sequence[int], side: int, action: int) -> str | None:
+    """An action's UCI name, or None for an id that leaves the board."""
+    if action >= actions.ACTION_COUNT or _ORIGINS[action] < 0:
+        return None
+    origin, target = _ORIGINS[action] ^ 56 * side, _TARGETS[action] ^ 56 * side
+    promotes = _TARGETS[action] >= 56 and row[PIECES + actions.PAWN] >> origin & 1
+    suffix = "pnbrq"[actions.promotion_of(action)] if promotes else ""
+    return chess.SQUARE_NAMES[origin] + chess.SQUARE_NAMES[target] + suffix

@@ -1,0 +1,137 @@
+"""A game of chess: the board's moves, plus the ways to end and the past positions."""
+
+from typing import Any
+
+from ...kernels.bits import bit, i64, lowest, popcount, swap_bytes, u64, without_lowest
+from ...kernels.jit import rule
+from ...kernels.row import COUNT, PLAYER, REASON, TERMINAL, Row, fill, finish, listed, pick, turn
+from . import board
+from .actions import BISHOP, KNIGHT, PAWN, QUEEN, ROOK
+from .attacks import DARK_SQUARES
+from .board import CASTLING, CLOCK, COLOURS, EN_PASSANT, PIECES, POSITION_END, SIDE, pieces
+
+CHECKMATE, INSUFFICIENT_MATERIAL, STALEMATE, FIFTY_MOVES, THREEFOLD_REPETITION = range(5)
+
+# Parameters. The starting position sits at the offsets that it has in a row.
+AUTO_DRAW, HISTORY = 0, 1
+
+PLY = board.BOARD_END  # since the starting position
+REPEATS = PLY + 1  # how often this position has stood before
+KEYS, KEY_COUNT = REPEATS + 1, 128  # a ring of position hashes, by ply
+FRAMES, FRAME_SIZE = KEYS + KEY_COUNT, 8  # a ring of HISTORY positions: six piece boards, White's board, REPEATS
+
+# Planes of the observation. Each frame has the seat's six kinds of piece, the other's six, and two repetition flags.
+SEE_BLACK, SEE_TO_MOVE, SEE_CASTLING, SEE_EN_PASSANT, SEE_CLOCK, SEE_FRAMES, FRAME_PLANES = 0, 1, 2, 3, 4, 6, 14
+
+allows, deal = listed, pick
+
+
+@rule
+def position_key(row: Row) -> int:
+    key = u64(0)
+    for cell in range(PIECES, SIDE):
+        key = (key ^ u64(row[cell])) * u64(0x9E3779B97F4A7C15)
+        key = swap_bytes(key ^ key >> u64(29)) * u64(0xBF58476D1CE4E5B9)
+        key ^= key >> u64(32)
+    return i64(key)
+
+
+@rule
+def remember(row: Row, params: Row) -> None:
+    """Count this position's repetitions and add it to both rings. Only every second ply has the same side to move."""
+    ply, key, repeats = row[PLY], position_key(row), 0
+    for back in range(4, min(row[CLOCK], ply, KEY_COUNT - 1) + 1, 2):
+        repeats += row[u64(KEYS + (ply - back & KEY_COUNT - 1))] == key
+    row[KEYS + (ply & KEY_COUNT - 1)], row[REPEATS] = key, repeats
+    frame = FRAMES + ply % params[HISTORY] * FRAME_SIZE
+    for offset in range(COLOURS - PIECES + 1):
+        row[u64(frame + offset)] = row[PIECES + offset]
+    row[frame + FRAME_SIZE - 1] = repeats
+
+
+@rule
+def is_dead(row: Row) -> bool:
+    """Insufficient material: one minor piece at most, or only bishops, all on one colour."""
+    if pieces(row, PAWN) | pieces(row, ROOK) | pieces(row, QUEEN):
+        return False
+    bishops, dark = pieces(row, BISHOP), u64(DARK_SQUARES)
+    if pieces(row, KNIGHT):
+        return popcount(pieces(row, KNIGHT) | bishops) == 1
+    return bishops & dark == 0 or bishops & ~dark == 0
+
+
+@rule
+def judge(row: Row, params: Row) -> None:
+    board.generate(row)
+    remember(row, params)
+    turn(row, row[SIDE], board.MOVES, row[COUNT])
+    if row[COUNT] == 0 and row[board.IN_CHECK]:
+        finish(row, CHECKMATE)
+    elif params[AUTO_DRAW] and is_dead(row):
+        finish(row, INSUFFICIENT_MATERIAL)
+    elif row[COUNT] == 0:
+        finish(row, STALEMATE)
+    elif params[AUTO_DRAW] and row[CLOCK] >= 100:
+        finish(row, FIFTY_MOVES)
+    elif params[AUTO_DRAW] and row[REPEATS] >= 2:
+        finish(row, THREEFOLD_REPETITION)
+
+
+@rule
+def start(row: Row, params: Row) -> None:
+    for cell in range(PIECES, POSITION_END):
+        row[cell] = params[cell]
+    row[PLY] = 0
+    judge(row, params)
+
+
+@rule
+def apply(row: Row, params: Row, action: int) -> None:
+    board.make(row, action)
+    row[PLY] += 1
+    judge(row, params)
+
+
+@rule
+def reward(row: Row, params: Row, seat: int) -> float:
+    if row[PLAYER] != TERMINAL or row[REASON] != CHECKMATE:
+        return 0.0
+    return -1.0 if seat == row[SIDE] else 1.0
+
+
+@rule
+def mark(out: Any, plane: int, squares: int, seat: int) -> None:
+    while squares:
+        out[u64(plane * 64 + (lowest(squares) ^ 56 * seat))] = 1
+        squares = without_lowest(squares)
+
+
+@rule
+def observe_frame(row: Row, frame: int, seat: int, out: Any, plane: int) -> None:
+    white, repeats = u64(row[frame + COLOURS - PIECES]), row[frame + FRAME_SIZE - 1]
+    theirs = white if seat else ~white
+    for kind in range(6):
+        squares = u64(row[u64(frame + kind)])
+        while squares:
+            square = lowest(squares)
+            out[u64((plane + kind + 6 * (theirs & bit(square) != 0)) * 64 + (square ^ 56 * seat))] = 1
+            squares = without_lowest(squares)
+    fill(out, (plane + 12) * 64, (plane + 12 + min(repeats, 2)) * 64, 1)
+
+
+@rule
+def observe(row: Row, params: Row, seat: int, out: Any) -> None:
+    """Planes of [rank, file], with ranks mirrored for Black. The clock fills one cell of its two planes for each ply."""
+    fill(out, SEE_BLACK * 64, (SEE_BLACK + seat) * 64, 1)
+    fill(out, SEE_TO_MOVE * 64, (SEE_TO_MOVE + (row[SIDE] == seat)) * 64, 1)
+    mark(out, SEE_CASTLING, u64(row[CASTLING]), seat)
+    mark(out, SEE_EN_PASSANT, u64(row[EN_PASSANT]), seat)
+    fill(out, SEE_CLOCK * 64, SEE_CLOCK * 64 + min(row[CLOCK], 128), 1)
+    for back in range(min(params[HISTORY], row[PLY] + 1)):
+        frame = FRAMES + (row[PLY] - back) % params[HISTORY] * FRAME_SIZE
+        observe_frame(row, frame, seat, out, SEE_FRAMES + back * FRAME_PLANES)
+
+
+@rule
+def resample(row: Row, params: Row, seat: int, key: int) -> None:
+    """Nothing is hidden."""

@@ -1,0 +1,1 @@
+"""Compiled loops, written once for all games."""

@@ -1,0 +1,54 @@
+"""The rules interface over a game written in Python, so that the kernels' source can run it uncompiled."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .row import CHANCE, HEADER, TERMINAL, finish, turn
+
+if TYPE_CHECKING:
+    from ..core.game import Game
+
+# The row is an object array: the header, the State, what the last action paid, and the list.
+STATE, REWARDS, LIST = HEADER, HEADER + 1, HEADER + 2
+
+
+class Adapter:
+    def __init__(self, game: "Game") -> None:
+        self.game = game
+        self.row_size = LIST + game.num_distinct_actions()
+
+    def start(self, row: Any, params: Any) -> None:
+        row[STATE] = self.game.new_initial_state()
+        self._write_header(row)
+
+    def apply(self, row: Any, params: Any, action: int) -> None:
+        state = row[STATE]
+        before = list(state.returns())
+        state.submit(action)
+        row[REWARDS] = [after - earlier for after, earlier in zip(state.returns(), before, strict=True)]
+        self._write_header(row)
+
+    def allows(self, row: Any, params: Any, action: int) -> bool:
+        return bool(row[STATE].is_legal(action))
+
+    def deal(self, row: Any, params: Any, key: int) -> int:
+        return int(row[STATE].chance_outcome(key))
+
+    def reward(self, row: Any, params: Any, seat: int) -> float:
+        return float(row[REWARDS][seat])
+
+    def observe(self, row: Any, params: Any, seat: int, out: Any) -> None:
+        out[:] = np.ravel(row[STATE].observation_array(seat))
+
+    def _write_header(self, row: Any) -> None:
+        state = row[STATE]
+        if state.current_player() == TERMINAL:
+            finish(row, 0)
+        elif state.current_player() == CHANCE:
+            turn(row, CHANCE, LIST, 0)
+        else:
+            seat = state.actors()[0]
+            actions = state.legal_actions(seat)
+            row[LIST : LIST + len(actions)] = actions
+            turn(row, seat, LIST, len(actions))

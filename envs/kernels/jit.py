@@ -1,0 +1,141 @@
+"""How code gets compiled: the `rule` decorator, kernel templates, and a disk cache that sees through calls.
+
+A *rule* is a function that compiled code may call. A *kernel* is a compiled function that Python calls. Kernels are
+written once, in a template module that leaves a global such as `rules` unbound; `Kernels` copies the template's
+functions with that name bound. (Functions passed as arguments, or closed over, miss numba's disk cache.)
+"""
+
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# `_nrt=False` drops reference counting, and with it the ability to allocate.
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_LIBRARIES = ("numpy", "numba", "llvmlite", "math", "operator")
+
+
+def rule(function: F) -> F:
+    """Let compiled code call `function`. It must not allocate or hold Python objects."""
+    register_jitable(**OPTIONS)(function)
+    return function
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def fingerprint(function: Callable[..., Any]) -> str:
+    """A hash of `function` and of every function, constant and table that it reaches.
+
+    numba checks only a cached function's own file, so on its own it would keep stale machine code after a callee
+    changes. The hash goes into the cache file's name.
+    """
+    digest = hashlib.blake2b(repr(OPTIONS).encode(), digest_size=8)
+    seen: set[int] = set()
+
+    def visit(value: Any, names: tuple[str, ...]) -> None:
+        value = getattr(value, "py_func", value) if callable(value) else value
+        if isinstance(value, ModuleType):
+            if value.__name__.partition(".")[0] not in _LIBRARIES:
+                for name in names:
+                    if name in vars(value):
+                        visit(vars(value)[name], tuple(other for other in names if other != name))
+        elif isinstance(value, int | float | str | tuple | np.generic):
+            digest.update(repr(value).encode())
+        elif isinstance(value, type):
+            digest.update(repr((value.__name__, getattr(value, "_fields", None))).encode())
+        elif id(value) in seen:
+            digest.update(getattr(value, "__name__", "").encode())
+        elif isinstance(value, np.ndarray):
+            seen.add(id(value))
+            digest.update(repr((value.dtype, value.shape)).encode() + value.tobytes())
+        elif isinstance(value, FunctionType):
+            seen.add(id(value))
+            for code in _codes(value.__code__):
+                constants = [constant for constant in code.co_consts if not isinstance(constant, CodeType | frozenset)]
+                digest.update(code.co_code + repr((constants, code.co_names, value.__defaults__)).encode())
+                for name in code.co_names:
+                    visit(value.__globals__.get(name), code.co_names)
+            for cell in value.__closure__ or ():
+                visit(cell.cell_contents, value.__code__.co_names)
+        elif hasattr(value, "_defn"):
+            visit(value._defn, ())  # an intrinsic
+
+    visit(function, ())
+    return digest.hexdigest()
+
+
+def _copy(function: Any, scope: dict[str, Any], suffix: str) -> Any:
+    copy = FunctionType(function.__code__, scope, function.__name__, function.__defaults__)
+    copy.__qualname__ = f"{function.__name__}_{suffix}"
+    return copy
+
+
+def kernel(function: F, label: str, *, nogil: bool = True) -> F:
+    """`function` as a cached entry point from Python. `label` is what a first compile says that it is compiling."""
+    entry = _copy(function, function.__globals__, fingerprint(function))
+    entry.label = label
+    compiled: F = numba.njit(cache=True, nogil=nogil, **OPTIONS)(entry)
+    return compiled
+
+
+def pinned(function: Any, *arguments: Any) -> Any:
+    """A kernel's machine code for arguments typed like these. It skips numba's dispatch, and its type checks."""
+    if not hasattr(function, "py_func"):
+        return function
+    return function.compile(tuple(numba.typeof(argument) for argument in arguments))
+
+
+class Kernels:
+    """A template's functions with its free globals bound. Each compiles when it is first used.
+
+    With `compiled=False` the same source runs as plain Python, which is how games written in Python use it.
+    """
+
+    def __init__(self, template: ModuleType, label: str, *, compiled: bool = True, **bindings: Any) -> None:
+        self._label, self._compiled, self._nogil = label, compiled, template.RELEASE_GIL
+        self._scope = vars(template) | bindings
+        origin = "_".join(f"{getattr(v, '__module__', '')}_{getattr(v, '__name__', '')}" for v in bindings.values())
+        for name, value in vars(template).items():
+            if isinstance(value, FunctionType) and value.__module__ == template.__name__:
+                self._scope[name] = _copy(value, self._scope, origin.replace(".", "_"))
+                if compiled:
+                    register_jitable(forceinline=True, **OPTIONS)(self._scope[name])
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        function = self._scope[name]
+        setattr(self, name, kernel(function, self._label, nogil=self._nogil) if self._compiled else function)
+        return getattr(self, name)
+
+
+class _Announcer(event.Listener):
+    """Explains the pause of a first compile. numba sends this event only after its cache has missed."""
+
+    def __init__(self) -> None:
+        self.announced: set[str] = set()
+
+    def on_start(self, happening: Any) -> None:
+        label = getattr(happening.data["dispatcher"].py_func, "label", None)
+        if label is not None and label not in self.announced:
+            self.announced.add(label)
+            print(f"gamelab: compiling {label}; later runs load it from the cache", file=sys.stderr, flush=True)
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,258 @@
+"""Template: the kernels behind every environment.
+
+`arrays` holds the fields of `Table`, the first five with a leading axis over tables. `which` lists table indices.
+Kernels that add to the logs return the longest one, so that the caller can grow them in time.
+"""
+
+from typing import Any
+
+from .bits import as_float, u64
+from .book import (
+    FORFEITED,
+    HELD,
+    IDLE_ACTION,
+    KEY,
+    LAST_LENGTH,
+    LAST_STATUS,
+    LAST_TURN,
+    LENGTH,
+    LIVE,
+    MAX_STEPS,
+    MIN_UTILITY,
+    NUMBER,
+    SEED_HIGH,
+    SEED_LOW,
+    STATUS,
+    STEPS,
+    TERMINATED,
+    TRUNCATED,
+    TURN,
+    UTILITY_SUM,
+    Table,
+)
+from .row import CHANCE, COUNT, FIRST, PLAYER, TERMINAL, Rules, fill, pick
+from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key, unit
+
+RELEASE_GIL = True
+rules: Rules
+
+
+def _table(arrays: Any, index: int) -> Table:
+    rows, books, owed, earned, logs, params, setup = arrays
+    at = u64(index)
+    return Table(rows[at], books[at], owed[at], earned[at], logs[at], params, setup)
+
+
+def _apply(table: Table, action: int) -> None:
+    book = table.book
+    if book[LENGTH] < table.log.shape[1]:
+        table.log[book[NUMBER] & 1, book[LENGTH]] = action
+    book[LENGTH] += 1
+    book[STEPS] += table.row[PLAYER] != CHANCE
+    rules.apply(table.row, table.params, action)
+    for seat in range(len(table.owed)):
+        reward = rules.reward(table.row, table.params, seat)
+        table.owed[seat] += reward
+        table.earned[seat] += reward
+
+
+def _judge(table: Table) -> None:
+    book = table.book
+    book[STATUS], book[TURN] = LIVE, table.row[PLAYER]
+    if book[TURN] == TERMINAL:
+        book[STATUS] = TERMINATED
+    elif book[STEPS] >= table.setup[MAX_STEPS]:
+        book[STATUS], book[TURN] = TRUNCATED, TERMINAL
+
+
+def _settle(table: Table) -> None:
+    """Play chance until a seat must act or the game ends."""
+    book = table.book
+    while table.row[PLAYER] == CHANCE:
+        _apply(table, rules.deal(table.row, table.params, chance_key(book[KEY], book[LENGTH] - book[STEPS])))
+    _judge(table)
+
+
+def _clear(table: Table) -> None:
+    book = table.book
+    book[KEY] = episode_key(table.setup[SEED_LOW], table.setup[SEED_HIGH], book[NUMBER])
+    book[STEPS] = book[LENGTH] = 0
+    for seat in range(len(table.owed)):
+        table.owed[seat] = table.earned[seat] = 0.0
+    rules.start(table.row, table.params)
+
+
+def _begin_next(table: Table) -> None:
+    book = table.book
+    book[LAST_LENGTH], book[LAST_STATUS], book[LAST_TURN] = book[LENGTH], book[STATUS], book[TURN]
+    book[NUMBER] += 1
+    _clear(table)
+    _settle(table)
+    if book[STATUS] != LIVE:
+        book[STATUS], book[TURN] = HELD, 0
+
+
+def _forfeit(table: Table) -> None:
+    """Bring the return of the seat to act down to the minimum. In a constant-sum game the others share the rest."""
+    offender, seats = table.book[TURN], len(table.owed)
+    penalty = as_float(table.setup[MIN_UTILITY]) - table.earned[offender]
+    rest = as_float(table.setup[UTILITY_SUM]) - penalty
+    for seat in range(seats):
+        rest -= table.earned[seat]
+    share = rest / (seats - 1) if seats > 1 and rest == rest else 0.0
+    for seat in range(seats):
+        table.owed[seat] += penalty if seat == offender else share
+        table.earned[seat] += penalty if seat == offender else share
+    table.book[STATUS] = FORFEITED
+
+
+def _legal(table: Table, action: int) -> bool:
+    if table.book[STATUS] == HELD:
+        return action == table.setup[IDLE_ACTION]
+    return rules.allows(table.row, table.params, action)
+
+
+def _advance(table: Table, action: int) -> None:
+    status = table.book[STATUS]
+    if status > HELD:
+        return
+    if not _legal(table, action):
+        _forfeit(table)
+        return
+    if status == LIVE:
+        _apply(table, action)
+    _settle(table)
+
+
+def _observe(table: Table, seat: int, observation: Any) -> None:
+    fill(observation, 0, len(observation), 0)
+    rules.observe(table.row, table.params, seat, observation)
+
+
+def _mask(table: Table, seat: int, mask: Any) -> None:
+    row, status = table.row, table.book[STATUS]
+    fill(mask, 0, len(mask), 0)
+    if seat == table.book[TURN] and status == LIVE:
+        for index in range(row[FIRST], row[FIRST] + row[COUNT]):
+            mask[u64(row[u64(index)])] = 1
+    elif seat == table.book[TURN] and status == HELD:
+        mask[table.setup[IDLE_ACTION]] = 1
+
+
+def restart(arrays: Any, which: Any) -> int:
+    longest = 0
+    for index in which:
+        table = _table(arrays, index)
+        _begin_next(table)
+        longest = max(longest, table.book[LENGTH])
+    return longest
+
+
+def play(arrays: Any, which: Any, actions: Any) -> int:
+    longest = 0
+    for at in range(len(which)):
+        table = _table(arrays, which[at])
+        _advance(table, actions[at])
+        longest = max(longest, table.book[LENGTH])
+    return longest
+
+
+def observe(arrays: Any, which: Any, seats: Any, observations: Any, masks: Any) -> None:
+    for at in range(len(which)):
+        table = _table(arrays, which[at])
+        _observe(table, seats[at], observations[at])
+        _mask(table, seats[at], masks[at])
+
+
+def step(
+    arrays: Any,
+    which: Any,
+    actions: Any,
+    observations: Any,
+    masks: Any,
+    players: Any,
+    rewards: Any,
+    ends: Any,
+    finals: Any,
+) -> int:
+    """A whole batch step in one pass: play, pay, restart finished games after observing them, and observe."""
+    longest = 0
+    for at in range(len(which)):
+        table = _table(arrays, which[at])
+        _advance(table, actions[at])
+        for seat in range(len(table.owed)):
+            rewards[at, seat] = table.owed[seat]
+            table.owed[seat] = 0.0
+        ends[at] = table.book[STATUS]
+        longest = max(longest, table.book[LENGTH])
+        if table.book[STATUS] != LIVE:
+            for seat in range(len(table.owed)):
+                _observe(table, seat, finals[at, seat])
+            _begin_next(table)
+            longest = max(longest, table.book[LENGTH])
+        players[at] = seat = table.book[TURN]
+        _observe(table, seat, observations[at])
+        _mask(table, seat, masks[at])
+    return longest
+
+
+def play_one(arrays: Any, action: int) -> tuple[int, int, int, bool]:
+    """`play` for table 0. Returns the log's length, the status, the seat to act and whether any reward is owed."""
+    table, owed = _table(arrays, 0), False
+    _advance(table, action)
+    for seat in range(len(table.owed)):
+        owed |= table.owed[seat] != 0
+    return int(table.book[LENGTH]), int(table.book[STATUS]), int(table.book[TURN]), bool(owed)
+
+
+def observe_one(arrays: Any, seat: int, observation: Any, mask: Any) -> None:
+    table = _table(arrays, 0)
+    _observe(table, seat, observation)
+    _mask(table, seat, mask)
+
+
+def units(arrays: Any, which: Any, out: Any) -> None:
+    for at in range(len(which)):
+        book = _table(arrays, which[at]).book
+        out[at] = unit(seat_key(book[KEY], book[TURN], book[STEPS]))
+
+
+def first_illegal(arrays: Any, which: Any, actions: Any) -> int:
+    for at in range(len(which)):
+        table = _table(arrays, which[at])
+        if table.book[STATUS] <= HELD and not _legal(table, actions[at]):
+            return at
+    return -1
+
+
+def random_actions(arrays: Any, which: Any, opening: bool, actions: Any) -> None:
+    for at in range(len(which)):
+        table = _table(arrays, which[at])
+        book = table.book
+        actions[at] = table.setup[IDLE_ACTION]
+        if book[STATUS] == LIVE:
+            key = draw(book[KEY], OPENING_LANE) if opening else book[KEY]
+            actions[at] = pick(table.row, table.params, seat_key(key, book[TURN], book[STEPS]))
+
+
+def rebuild(arrays: Any, lengths: Any, actions: Any) -> int:
+    """Replay each table's share of `actions`, checking every one. Return the first table that fails, or -1.
+
+    The books bring NUMBER, and STATUS and TURN where the actions do not decide them.
+    """
+    start = 0
+    for index in range(len(lengths)):
+        table = _table(arrays, index)
+        status, turn = table.book[STATUS], table.book[TURN]
+        _clear(table)
+        for at in range(start, start + lengths[index]):
+            if table.row[PLAYER] == TERMINAL or not rules.allows(table.row, table.params, actions[at]):
+                return index
+            _apply(table, actions[at])
+        start += lengths[index]
+        _settle(table)
+        if status == FORFEITED or (status == HELD and table.book[STATUS] != LIVE):
+            table.book[STATUS], table.book[TURN] = status, turn
+        if status == FORFEITED:
+            _forfeit(table)
+    return -1

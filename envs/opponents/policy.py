@@ -1,0 +1,95 @@
+"""Networks as players: a function from batches of observations and masks to actions or probabilities."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.errors import PlayerError, shown
+from ..core.game import Game
+from ..core.opponent import Choice, Opponent
+
+from ..core.state import State
+from ..core.types import move_text
+from ..kernels.streams import unit
+
+if TYPE_CHECKING:
+    from ..tables import Indices, Tables
+
+Network = Callable[[NDArray[Any], NDArray[np.bool_]], Any]
+
+
+class NetworkPlayer(Opponent):
+    """Calls its network once for all the tables where it is to act."""
+
+    network: Network
+    deterministic = False
+
+    def _infer(self, observations: Any, masks: Any, draws: Any) -> tuple["Indices", Any]:
+        """Actions, and the probabilities behind them if there are any. A row with invalid probabilities gets -1."""
+        try:
+            output = np.asarray(self.network(observations, masks.astype(bool)))
+        except Exception as error:
+            raise PlayerError(f"{self} raised {type(error).__name__}: {error}") from error
+        if output.dtype.kind in "iu" and output.shape == (len(masks),):
+            return output.astype(np.int64), None
+        if output.dtype.kind not in "fiub" or output.shape != masks.shape:
+            raise PlayerError(
+                f"{self} returned {output.dtype} of shape {output.shape}. It must return {len(masks)} integer actions, "
+                f"or probabilities of shape {masks.shape}."
+            )
+        totals = np.cumsum(output, axis=1, dtype=np.float64)
+        valid = (np.abs(totals[:, -1] - 1) < 1e-3) & (output.min(axis=1) >= 0)
+        sampled = (totals <= draws[:, None] * totals[:, -1:]).sum(axis=1)
+        return np.where(valid, output.argmax(axis=1) if self.deterministic else sampled, -1), output
+
+    def _invalid(self, action: int, probabilities: Any) -> PlayerError:
+        if action < 0 and probabilities is not None:
+            return PlayerError(f"{self} returned probabilities that are negative or do not sum to 1.")
+        return PlayerError(f"{self} chose action {shown(action)}, which is masked.")
+
+    def act(self, tables: "Tables", which: "Indices") -> tuple["Indices", dict[int, PlayerError]]:
+        observations, masks = tables.observe(which, tables.turn[which])
+        try:
+            actions, probabilities = self._infer(observations, masks, tables.units(which))
+        except PlayerError as error:
+            return np.full(len(which), -1, np.int64), dict.fromkeys(which.tolist(), error)
+        inside = (actions >= 0) & (actions < masks.shape[1])
+        legal = inside & (masks[np.arange(len(which)), np.where(inside, actions, 0)] == 1)
+        errors = {int(which[at]): self._invalid(int(actions[at]), probabilities) for at in np.flatnonzero(~legal)}
+        return np.where(legal, actions, -1), errors
+
+    def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
+        legal, mask = state.legal_actions(seat), np.zeros((1, state.num_distinct_actions()), np.int8)
+        mask[0, legal] = 1
+        actions, probabilities = self._infer(state.observation_array(seat)[None], mask, np.array([unit(key)]))
+        if (action := int(actions[0])) not in legal:
+            raise self._invalid(action, probabilities)
+        if probabilities is None or self.deterministic:
+            return Choice(action)
+        weights = {move_text(*state._move_of(seat, each)): float(probabilities[0, each]) for each in legal}
+        return Choice(action, weights=weights)
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Marks a function as a network: `network(observations [n, *shape], masks [n, actions])`.
+
+    It returns n action ids, or probabilities [n, actions]. Those are sampled, unless `deterministic` asks for the
+    likeliest action.
+    """
+
+    network: Network
+    deterministic: bool = False
+
+    def for_game(self, game: Game) -> Opponent:
+        return _PolicyPlayer(game, self)
+
+
+class _PolicyPlayer(NetworkPlayer):
+    def __init__(self, game: Game, policy: Policy) -> None:
+        self.name = f"Policy({getattr(policy.network, '__qualname__', type(policy.network).__qualname__)})"
+        super().__init__(game)
+        self.network, self.deterministic = policy.network, policy.deterministic

@@ -1,0 +1,163 @@
+"""A user's function or class as a player. It gets only the view, the legal moves, its memory and limits."""
+
+import inspect
+import json
+import math
+import numbers
+import pkgutil
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from ..core.errors import IllegalAction, PlayerError, SpecError, shown
+from ..core.game import Game
+from ..core.opponent import Choice, Decision, Opponent
+from ..core.parameters import Parameter
+from ..core.seeds import one_way, sample_chance_outcome
+from ..core.state import State
+from ..core.types import Move, move_text
+from ..kernels.streams import unit
+
+MAX_MEMORY = 1_000_000  # characters of JSON
+MAX_EXPLANATION = 10_000
+_CALL = "(view, legal_moves, memory, limits)"
+
+
+def _entry(player: Any) -> Any:
+    return getattr(player, "choose", player)
+
+
+class Strategy(Opponent):
+    """A function, an object or a class, called as `player(view, legal_moves, memory, limits)` or through `choose`.
+
+    A class gets a new instance for each game, and the instance's attributes are kept with its memory.
+    """
+
+    def __init__(self, game: Game, player: Any) -> None:
+        named = player if hasattr(player, "__qualname__") else type(player)
+        self.name = f"{named.__module__}:{named.__qualname__}"
+        super().__init__(game)
+        self._adopt(player)
+
+    def _adopt(self, player: Any) -> None:
+        self.player = player
+        entry = _entry(object.__new__(player) if inspect.isclass(player) else player)
+        if not callable(entry):
+            raise SpecError(f"A player is a spec string, an SB3 model, a Policy or a callable, not {shown(player)}.")
+        try:
+            inspect.signature(entry).bind(*range(4))
+        except TypeError as error:
+            hint = "Wrap a function of (observations, masks) in Policy."
+            raise SpecError(f"The player {self} must take {_CALL}. {hint}") from error
+
+    def _call(self, view: Any, moves: list[Move], kept: Any, limits: dict[str, Any]) -> tuple[Decision, Any]:
+        """The decision, and all that the player keeps."""
+        if not inspect.isclass(self.player):
+            decision = _as_decision(_entry(self.player)(view, moves, kept, limits), moves, kept)
+            return decision, decision.memory
+        if kept is None:
+            instance, memory = self.player(), None
+        else:
+            instance, memory = object.__new__(self.player), kept["memory"]
+            vars(instance).update(kept["attributes"])
+        decision = _as_decision(_entry(instance)(view, moves, memory, limits), moves, memory)
+        return decision, {"memory": decision.memory, "attributes": vars(instance)}
+
+    def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
+        arguments = state.view(seat), state.legal_moves(seat), None if memory is None else json.loads(memory)
+        try:
+            decision, kept = self._call(*arguments, {**limits, "key": one_way(key)})
+        except (Exception, SystemExit) as error:
+            raise PlayerError(f"{self} raised {type(error).__name__}: {str(error)[:1000]}") from error
+        try:
+            action, weights = _resolve(decision, state, seat, key)
+            return Choice(action, _memory_text(kept), _explanation(decision.explanation), weights)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise PlayerError(f"{self} returned an invalid decision: {error}") from error
+
+
+class ImportedStrategy(Strategy):
+    """Your own function or class, imported by name."""
+
+    name = "python"
+    parameter_specification: ClassVar[Mapping[str, Parameter]] = {"target": Parameter(str, doc="As `module:name`.")}
+
+    def __init__(self, game: Game, /, **parameters: Any) -> None:
+        Opponent.__init__(self, game, **parameters)
+        try:
+            player = pkgutil.resolve_name(self.parameters["target"])
+        except (ImportError, AttributeError, ValueError) as error:
+            raise SpecError(f"Cannot import the player {shown(self.parameters['target'])}: {error}.") from error
+        self._adopt(player)
+
+
+def _as_decision(output: Any, moves: list[Move], memory: Any) -> Decision:
+    """Read any of the shapes that a strategy may return. One that names no memory keeps the memory it was given."""
+    if isinstance(output, Decision):
+        return output
+    if isinstance(output, Mapping) and "action" in output and Move("action") not in moves:
+        return Decision(**{"memory": memory, **output})
+    if isinstance(output, tuple) and not isinstance(output, Move) and 2 <= len(output) <= 3:
+        name = output[0].id if isinstance(output[0], Move) else output[0]
+        if len(output) > 2 or not any(move.id == name and move.min is not None for move in moves):
+            first = _bare_decision(output[0], output[1])
+            return Decision(first.action, first.amount, output[1], output[2] if output[2:] else None, first.weights)
+    return _bare_decision(output, memory)
+
+
+def _bare_decision(output: Any, memory: Any) -> Decision:
+    if isinstance(output, Mapping):
+        return Decision(memory=memory, weights=output)
+    action, amount = output if type(output) is tuple and len(output) == 2 else (output, None)
+    return Decision(action, amount, memory)
+
+
+def _action(state: State, seat: int, move: Any) -> int:
+    """The action for a key of the weights: a move, (move, amount), or "move amount"."""
+    if type(move) is tuple and len(move) == 2:
+        return state.move_to_action(move[0], move[1], seat)
+    if isinstance(move, str) and Move(move) not in state.legal_moves(seat):
+        name, _, amount = move.rpartition(" ")
+        if name and amount.isdecimal():
+            return state.move_to_action(name, int(amount), seat)
+    return state.move_to_action(move, None, seat)
+
+
+def _resolve(decision: Decision, state: State, seat: int, key: int) -> tuple[int, dict[str, float] | None]:
+    name: Any = decision.action
+    if decision.weights is None:
+        return state.move_to_action(name, decision.amount, seat), None
+    weights: dict[int, float] = {}
+    for move, weight in dict(decision.weights).items():
+        if not isinstance(weight, numbers.Real) or not 0 <= float(weight) < math.inf:
+            raise ValueError(f"the weight of {shown(move)} must be a finite number of at least 0, not {shown(weight)}.")
+        action = _action(state, seat, move)
+        weights[action] = weights.get(action, 0.0) + float(weight)
+    if not 0 < (total := sum(weights.values())) < math.inf:
+        raise ValueError("its weights must have a positive, finite sum.")
+    outcomes = [(action, weight / total) for action, weight in sorted(weights.items())]
+    chosen = (
+        sample_chance_outcome(outcomes, unit(key))
+        if name is None
+        else state.move_to_action(name, decision.amount, seat)
+    )
+    if not weights.get(chosen):
+        raise IllegalAction(f"it chose {shown(name)}, to which its weights give no chance.")
+    return chosen, {move_text(*state.action_to_move(action, seat)): p for action, p in outcomes}
+
+
+def _memory_text(memory: Any) -> str | None:
+    if memory is None:
+        return None
+    try:
+        text = json.dumps(memory, allow_nan=False, separators=(",", ":"))
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"its memory, and a class's instance attributes, must be JSON values ({error}).") from error
+    if len(text) > MAX_MEMORY:
+        raise ValueError(f"its memory is {len(text):,} characters of JSON; the limit is {MAX_MEMORY:,}.")
+    return text
+
+
+def _explanation(text: Any) -> str | None:
+    if text is not None and not (isinstance(text, str) and len(text) <= MAX_EXPLANATION):
+        raise ValueError(f"an explanation is text of at most {MAX_EXPLANATION:,} characters, not {shown(text)}.")
+    return text

@@ -1,0 +1,25 @@
+"""The `random` opponent."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import PlayerError
+from ..core.opponent import Choice, Opponent
+from ..core.state import State
+from ..kernels.streams import below
+
+if TYPE_CHECKING:
+    from ..tables import Indices, Tables
+
+
+class Uniform(Opponent):
+    """Plays each listed action equally often, in any game."""
+
+    name, trusted = "random", True
+
+    def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
+        actions = state.legal_actions(seat)
+        return Choice(actions[below(key, len(actions))])
+
+    def act(self, tables: "Tables", which: "Indices") -> tuple["Indices", dict[int, PlayerError]]:
+        return tables.random_actions(which), {}

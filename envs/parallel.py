@@ -1,0 +1,83 @@
+"""PettingZoo's all-at-once API."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pettingzoo import ParallelEnv
+
+from .core.errors import IllegalAction, ResetNeeded, listing, shown
+from .core.game import Game
+from .kernels.book import HELD, LIVE, TRUNCATED
+from .single import Agents, begin, checked_action, end_info
+from .snapshot import Snapshot
+
+ByAgent = dict[str, Any]
+
+
+class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
+    """Each step reads the actions of the agents that are to act, and ignores the rest."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
+        begin(self.tables, seed, options)
+        self.agents = self.possible_agents.copy()
+        if self.render_mode == "human":
+            self.render()
+        return self.get_observation(), {agent: {} for agent in self.agents}
+
+    def _in_round(self) -> bool:
+        return self.simultaneous and self.tables.status[0] == LIVE
+
+    def get_observation(self) -> ByAgent:
+        """Every agent's observation and mask."""
+        observations = {agent: self.observe(agent) for agent in self.possible_agents}
+        if self._in_round():
+            state = self.tables.state(0)
+            for seat in state.actors()[1:]:
+                observations[self.possible_agents[seat]]["action_mask"][state.legal_actions(seat)] = 1
+        return observations
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        if not self.agents:
+            raise ResetNeeded("There is no episode in progress: call reset() first.")
+        tables, agents = self.tables, self.agents
+        moves, offenders = self._read(actions)
+        for action in moves:
+            status, _, _ = self._play(action)
+        rewards, over = self._collect(), status > HELD
+        infos = {agent: end_info(tables, seat) if over else {} for seat, agent in enumerate(agents)}
+        for seat in offenders[1:]:  # only the first has been charged, and the others must not gain from it
+            rewards[agents[seat]] += self.game.min_utility() - float(tables.earned[0, seat])
+            infos[agents[seat]]["illegal_action"] = True
+        if over:
+            self.agents = []
+        if self.render_mode == "human":
+            self.render()
+        truncated = status == TRUNCATED
+        ends = dict.fromkeys(agents, bool(over and not truncated)), dict.fromkeys(agents, bool(truncated))
+        return self.get_observation(), rewards, *ends, infos
+
+    def _read(self, actions: Mapping[str, Any]) -> tuple[list[int], list[int]]:
+        """The actors' actions, all checked before any is played, and in a round the seats whose action is masked."""
+        state = self.tables.state(0) if self._in_round() else None
+        seats = state.actors() if state else [int(self.tables.turn[0])]
+        names = [self.possible_agents[seat] for seat in seats]
+        if not isinstance(actions, Mapping) or any(name not in actions for name in names):
+            raise IllegalAction(f"step needs a dict with an action for {listing(names)}, not {shown(actions)}.")
+        moves = [checked_action(self.tables, actions[name]) for name in names]
+        offenders = [seat for seat, move in zip(seats, moves, strict=True) if state and not state.is_legal(move, seat)]
+        if state and offenders and self.tables.on_illegal == "raise":
+            raise state._refusal(moves[seats.index(offenders[0])], offenders[0])
+        return moves, offenders
+
+    def clone_state(self) -> Snapshot:
+        return self.tables.snapshot("parallel_env")
+
+    def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
+        """Return to a snapshot. With a seed, the same position gets a fresh future."""
+        self.tables.restore(snapshot, "parallel_env", seed)
+        self.agents = self.possible_agents.copy() if self.tables.status[0] <= HELD else []
+
+
+def parallel_env(game: Game | str, **options: Any) -> GameParallelEnv:
+    """A PettingZoo parallel environment. It takes the options of `aec_env`."""
+    return GameParallelEnv(game, **options)

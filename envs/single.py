@@ -1,0 +1,144 @@
+"""What the environments that hold one game share."""
+
+import operator
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import spaces
+from .core.errors import SpecError, listing, one_of, shown
+from .core.game import Game
+from .core.registry import load_game
+from .core.state import State
+from .core.types import Dynamics
+from .kernels import book
+from .kernels.jit import pinned
+from .tables import Tables
+
+RENDER_MODES = ["ansi", "rgb_array", "human"]
+
+
+def render(tables: Tables, mode: str | None, seat: int | None) -> Any:
+    """Table 0 as a seat sees it. "human" prints to the terminal."""
+    if mode is None:
+        return None
+    tables.require_episode()
+    view = tables.state(0).view(seat)
+    if mode == "rgb_array":
+        return np.array(tables.game.picture(view))
+    text = tables.game.diagram(view)
+    return text if mode == "ansi" else print(text, end="\n\n")
+
+
+def checked_action(tables: Tables, action: Any) -> int:
+    try:
+        number = -1 if isinstance(action, bool) else operator.index(action)
+    except TypeError:
+        number = -1
+    if not 0 <= number < tables.action_count:
+        raise tables.outside_space(action)
+    return number
+
+
+def begin(tables: Tables, seed: int | None, options: Mapping[str, Any] | None) -> None:
+    """Start the next episode, or the first of `seed`, from the start or from the option "state"."""
+    state = options.get("state") if options else None
+    if state is not None:
+        tables.require_own(state)
+    if seed is not None:
+        tables.reseed(seed)
+    if state is None:
+        tables.restart(tables.all)
+    else:
+        tables.load(state)
+
+
+def end_info(tables: Tables, seat: int) -> dict[str, Any]:
+    """What a seat is told once the episode is over."""
+    offended = tables.status[0] == book.FORFEITED and tables.turn[0] == seat
+    return {"terminal_reason": tables.reason(0), "illegal_action": bool(offended)}
+
+
+class Agents:
+    """One table whose seats are PettingZoo agents."""
+
+    def __init__(
+        self,
+        game: Game | str,
+        *,
+        seed: int | None = None,
+        render_mode: str | None = None,
+        on_illegal: str = "terminate",
+        max_steps: int | None = None,
+        max_cycles: int | None = None,
+        **parameters: Any,
+    ) -> None:
+        self.game = game = load_game(game, **parameters)
+        self.simultaneous = game.game_type.dynamics == Dynamics.SIMULTANEOUS
+        if max_cycles is not None and max_steps is None:
+            max_steps = max_cycles * (1 if self.simultaneous else game.num_players())
+        self.tables = Tables(game, 1, seed=seed, max_steps=max_steps, on_illegal=on_illegal)
+        self.render_mode = one_of("render_mode", render_mode, [None, *RENDER_MODES])
+        name = f"{game.game_type.short_name}_v{game.game_type.version}"
+        self.metadata = {"name": name, "render_modes": RENDER_MODES, "render_fps": 2, "is_parallelizable": False}
+        self.possible_agents = [f"player_{seat}" for seat in range(game.num_players())]
+        self.agents: list[str] = []
+        self.observation_spaces = {agent: spaces.masked_observation_space(game) for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.action_space(game) for agent in self.possible_agents}
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._play_kernel: Any = None
+        self._observe_kernel: Any = None
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        """An agent's observation and mask. The mask is all zeros unless it is that agent's turn."""
+        tables, seat = self.tables, self._seats.get(agent)
+        if seat is None:
+            raise SpecError(f"Unknown agent {shown(agent)}. Allowed: {listing(self.possible_agents)}.")
+        if not tables.started:
+            tables.require_episode()
+        observation = np.zeros(tables.observation_shape, self.game.observation_dtype)
+        mask, flat = np.zeros(tables.action_count, np.int8), observation.ravel()
+        if self._observe_kernel is None:
+            self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, flat, mask)
+        self._observe_kernel(tables.arrays, seat, flat, mask)
+        return {"observation": observation, "action_mask": mask}
+
+    def _play(self, action: int) -> tuple[int, int, bool]:
+        """Play an action from the space. Return the status, the seat to act, and whether any reward is owed."""
+        tables = self.tables
+        if tables.on_illegal == "raise":
+            tables.refuse_illegal(tables.all, np.array([action], np.int64))
+        if self._play_kernel is None:
+            self._play_kernel = pinned(tables.kernels.play_one, tables.arrays, action)
+        length, status, turn, owed = self._play_kernel(tables.arrays, action)
+        if length > tables.room:
+            tables.make_room(length)
+        return status, turn, owed
+
+    def _collect(self) -> dict[str, float]:
+        owed = self.tables.owed
+        rewards = dict(zip(self.possible_agents, owed.tolist()[0], strict=True))
+        owed.fill(0.0)
+        return rewards
+
+    def game_state(self) -> State:
+        """A copy of the game, hidden parts included."""
+        self.tables.require_episode()
+        return self.tables.state(0).clone()
+
+    def render(self) -> Any:
+        """The researcher's view, which hides nothing."""
+        return render(self.tables, self.render_mode, None)
+
+    def close(self) -> None:
+        self.tables.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_play_kernel": None, "_observe_kernel": None}

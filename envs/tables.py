@@ -1,0 +1,344 @@
+"""Many games in progress, in flat arrays. Every environment, and evaluation, is a face over `Tables`.
+
+Methods here trust their callers to pass int64 arrays of real table indices and seats. Actions need no trust: the
+kernels check each one.
+"""
+
+import functools
+import itertools
+import json
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .core.compiled import CompiledGame
+from .core.errors import IllegalAction, ResetNeeded, SnapshotError, SpecError, Unsupported, one_of, shown, whole
+from .core.game import Game
+from .core.seeds import checked_seed, seed_words
+from .core.state import State
+from .core.types import Dynamics
+from .kernels import book, loops
+from .kernels.adapter import Adapter
+from .kernels.bits import as_word
+from .kernels.jit import Kernels
+from .kernels.row import REASON, Rules
+from .kernels.streams import seat_key
+from .snapshot import Snapshot
+
+Indices = NDArray[np.int64]
+MAX_TABLES = 2**24
+MAX_BYTES = 2**34
+MAX_CHANCE_RUN = 1024  # chance events between two decisions
+FORFEIT_REASON, LIMIT_REASON = "illegal_action", "step_limit"
+
+
+class Episode(NamedTuple):
+    """What a table played: actions and chance outcomes in turn order, and how it stands."""
+
+    number: int
+    actions: list[int]
+    status: int
+    turn: int
+
+
+@functools.cache
+def _compiled_loops(rules: Rules, label: str) -> Kernels:
+    return Kernels(loops, label, rules=rules)
+
+
+class Tables:
+    def __init__(
+        self, game: Game, count: int, *, seed: int | None, max_steps: int | None, on_illegal: str, threads: int = 1
+    ) -> None:
+        self.game, self.count = game, whole("The number of environments", count, 1, MAX_TABLES)
+        self.on_illegal = one_of("on_illegal", on_illegal, ("terminate", "raise"))
+        self.threads = min(whole("threads", threads, 1, 256), self.count)
+        self.max_steps = game.max_game_length() if max_steps is None else whole("max_steps", max_steps, 1, 2**50)
+        self.seats, self.action_count = game.num_players(), game.num_distinct_actions()
+        self.observation_shape = tuple(game.observation_tensor_shape())
+        self.observation_size = math.prod(self.observation_shape)
+        if isinstance(game, CompiledGame):
+            self.kernels, self.params = _compiled_loops(game.rules, game.label), game.params
+            self._row: tuple[int, Any, Any] = game.row_size, np.int64, game.log_dtype
+        else:
+            adapter = Adapter(game)
+            self.kernels, self.params = Kernels(loops, "", compiled=False, rules=adapter), np.zeros(1, np.int64)
+            self._row = adapter.row_size, object, np.int64
+        outputs = (self.seats + 1) * self.observation_size * np.dtype(game.observation_dtype).itemsize
+        if (size := self.count * (8 * self._row[0] + outputs + self.action_count)) > MAX_BYTES:
+            raise SpecError(f"{self.count:,} such environments need {size / 2**30:,.0f} GiB; the limit is 16 GiB.")
+        self.all: Indices = np.arange(self.count, dtype=np.int64)
+        self.started = False
+        self._reserve = 1 + min(game.max_chance_nodes_in_history(), MAX_CHANCE_RUN)
+        self._pool: ThreadPoolExecutor | None = None
+        seed = checked_seed(seed)
+        self._adopt(self._allocate(seed, 0), seed, {})
+        self._number(0)
+
+    def _allocate(self, seed: int, longest: int) -> tuple[Any, ...]:
+        game, (row_size, row_dtype, log_dtype) = self.game, self._row
+        per_step = self.seats if game.game_type.dynamics == Dynamics.SIMULTANEOUS else 1
+        total = game.utility_sum()
+        bounds = as_word(game.min_utility()), as_word(math.nan if total is None else total)
+        return (
+            np.zeros((self.count, row_size), row_dtype),
+            np.zeros((self.count, book.BOOK_SIZE), np.int64),
+            np.zeros((self.count, self.seats)),
+            np.zeros((self.count, self.seats)),
+            np.zeros((self.count, 2, longest + 2 * self._reserve), log_dtype),
+            self.params,
+            np.array([*seed_words(seed), self.max_steps * per_step, game.idle_action, *bounds], np.int64),
+        )
+
+    def _adopt(self, arrays: tuple[Any, ...], seed: int, memories: dict[tuple[int, int], tuple[int, str]]) -> None:
+        self.arrays, self.seed = arrays, seed
+        self.rows, self.books, self.owed, self.earned, self.logs, _, self.setup = arrays
+        self.status, self.turn = self.books[:, book.STATUS], self.books[:, book.TURN]
+        self.room: int = self.logs.shape[2] - self._reserve
+        self._memories = memories  # (table, seat): (episode number, JSON)
+        self._states: dict[int, tuple[int, int, State]] = {}  # table: (episode number, log length, state)
+
+    def _number(self, first: int) -> None:
+        self.books[:, book.NUMBER] = ((self.all + first) << book.TABLE_SHIFT) - 1
+
+    def make_room(self, longest: int) -> None:
+        """Grow the logs so that the longest has room for one more step."""
+        if longest <= self.room:
+            return
+        capacity = self.logs.shape[2]
+        if longest > capacity:
+            self.started = False
+            raise Unsupported(
+                f"The game had more than {self._reserve - 1} chance events in a row; see max_chance_nodes_in_history."
+            )
+        logs = np.zeros((self.count, 2, 2 * capacity), self.logs.dtype)
+        logs[:, :, :capacity] = self.logs
+        self.logs, self.room, self.arrays = (
+            logs,
+            2 * capacity - self._reserve,
+            (*self.arrays[:4], logs, *self.arrays[5:]),
+        )
+
+    def spread(self, kernel: Any, which: Indices, *aligned: Any) -> list[Any]:
+        """Run a kernel on the threads, each with a slice of `which` and of the arrays that line up with it."""
+        if self.threads == 1 or len(which) < 2 * self.threads:
+            return [kernel(self.arrays, which, *aligned)]
+        self._pool = self._pool or ThreadPoolExecutor(self.threads - 1, "gamelab")
+        cuts = [len(which) * part // self.threads for part in range(self.threads + 1)]
+        first, *rest = ([array[a:b] for array in (which, *aligned)] for a, b in itertools.pairwise(cuts))
+        futures = [self._pool.submit(kernel, self.arrays, *part) for part in rest]
+        return [kernel(self.arrays, *first), *(future.result() for future in futures)]
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+            self._pool = None
+
+    # Playing.
+
+    def reseed(self, seed: int, first_table: int = 0) -> None:
+        """Make the next restart play each table's first episode of `seed`."""
+        self.seed = checked_seed(seed)
+        self.setup[: book.SEED_HIGH + 1] = seed_words(self.seed)
+        self._number(first_table)
+        self._memories, self._states = {}, {}
+
+    def restart(self, which: Indices) -> None:
+        self.make_room(max(self.spread(self.kernels.restart, which)))
+        self.started = True
+
+    def require_episode(self) -> None:
+        if not self.started:
+            raise ResetNeeded("There is no episode in progress: call reset() first.")
+
+    def checked(self, actions: Any) -> Indices:
+        """A caller's action for each table, as an array that is in the action space."""
+        self.require_episode()
+        try:
+            array = np.asarray(actions)
+        except ValueError:
+            array = np.empty(0)
+        if array.dtype.kind not in "iu" or array.shape != (self.count,):
+            raise IllegalAction(f"Give {self.count} integer actions, one for each environment, not {shown(actions)}.")
+        whole_actions = np.ascontiguousarray(array, np.int64)
+        outside = whole_actions.view(np.uint64)  # a negative number reads as a huge one
+        if outside.max() >= self.action_count:
+            index = int(np.argmax(outside >= self.action_count))
+            raise self.outside_space(array[index].item(), f" of environment {index}")
+        return whole_actions if whole_actions.flags.writeable else whole_actions.copy()
+
+    def outside_space(self, action: Any, where: str = "") -> IllegalAction:
+        return IllegalAction(
+            f"Action {shown(action)}{where} is outside the action space, the integers from 0 to {self.action_count - 1}."
+        )
+
+    def refuse_illegal(self, which: Indices, actions: Indices) -> None:
+        """With on_illegal="raise", raise if any action is masked."""
+        if self.on_illegal == "raise" and (at := self.kernels.first_illegal(self.arrays, which, actions)) >= 0:
+            index, action = int(which[at]), int(actions[at])
+            where = f"In environment {index}: " if self.count > 1 else ""
+            if self.status[index] == book.HELD:
+                raise IllegalAction(f"{where}Action {action} is not legal. Legal: {self.game.idle_action}.")
+            raise IllegalAction(f"{where}{self.state(index)._refusal(action, None)}")
+
+    def play(self, which: Indices, actions: Indices) -> None:
+        """One decision at each table, and the chance after it. Tables that are over stay as they are."""
+        self.make_room(max(self.spread(self.kernels.play, which, actions)))
+
+    def random_actions(self, which: Indices, *, opening: bool = False) -> Indices:
+        actions = np.empty(len(which), np.int64)
+        self.kernels.random_actions(self.arrays, which, opening, actions)
+        return actions
+
+    # Reading.
+
+    def observe(self, which: Indices, seats: Indices) -> tuple[NDArray[Any], NDArray[np.int8]]:
+        """Observations [len(which), *shape] and masks [len(which), actions], each from its seat."""
+        observations = np.empty((len(which), self.observation_size), self.game.observation_dtype)
+        masks = np.empty((len(which), self.action_count), np.int8)
+        self.spread(self.kernels.observe, which, seats, observations, masks)
+        return observations.reshape(len(which), *self.observation_shape), masks
+
+    def state(self, index: int) -> State:
+        """A table's game as a State, brought up to date from its log. The caller must not change it."""
+        number, length = int(self.books[index, book.NUMBER]), int(self.books[index, book.LENGTH])
+        known, done, state = self._states.get(index, (-1, 0, None))
+        if state is None or known != number:
+            done, state = 0, self.game.new_initial_state()
+        for action in self.logs[index, number & 1, done:length].tolist():
+            state.submit(action)
+        self._states[index] = number, length, state
+        return state
+
+    def episode(self, index: int, *, previous: bool = False) -> Episode:
+        """The table's current episode, or the one before it."""
+        page = self.books[index].tolist()
+        first = book.LAST_LENGTH if previous else book.LENGTH
+        number, (length, status, turn) = page[book.NUMBER] - previous, page[first : first + 3]
+        return Episode(number, self.logs[index, number & 1, :length].tolist(), status, turn)
+
+    def reason(self, index: int) -> str | None:
+        """Why a table's episode ended."""
+        status = self.status[index]
+        if status == book.TERMINATED and isinstance(self.game, CompiledGame):
+            return self.game.game_type.terminal_reasons[self.rows[index, REASON]]
+        if status == book.TERMINATED:
+            return self.state(index).terminal_reason()
+        return {book.FORFEITED: FORFEIT_REASON, book.TRUNCATED: LIMIT_REASON}.get(int(status))
+
+    def key(self, index: int) -> int:
+        """The random bits of the seat to act."""
+        page = self.books[index].tolist()
+        return seat_key(page[book.KEY], page[book.TURN], page[book.STEPS])
+
+    def units(self, which: Indices) -> NDArray[np.float64]:
+        """The same bits at many tables, as floats in [0, 1)."""
+        out = np.empty(len(which))
+        self.kernels.units(self.arrays, which, out)
+        return out
+
+    def memory(self, index: int, seat: int) -> str | None:
+        """What a seat's player kept in this episode, as JSON."""
+        number, memory = self._memories.get((index, seat), (-1, None))
+        return memory if number == self.books[index, book.NUMBER] else None
+
+    def remember(self, index: int, seat: int, memory: str | None) -> None:
+        if memory is None:
+            self._memories.pop((index, seat), None)
+        else:
+            self._memories[index, seat] = int(self.books[index, book.NUMBER]), memory
+
+    # Snapshots.
+
+    def _owner(self, face: str) -> dict[str, Any]:
+        kind = self.game.game_type
+        return {
+            "game": self.game.identity,
+            "rules version": kind.version,
+            "environment": face,
+            "size": self.count,
+            "max_steps": self.max_steps,
+        }
+
+    def snapshot(self, face: str, extra: Any = None) -> Snapshot:
+        """`face` describes the environment; `extra` is its own state, as JSON values."""
+        self.require_episode()
+        lengths = self.books[:, book.LENGTH]
+        longest = int(lengths.max())
+        logs = self.logs[self.all, self.books[:, book.NUMBER] & 1, :longest]
+        memories = [[*place, *kept] for place, kept in self._memories.items()]
+        return Snapshot(
+            self._owner(face),
+            self.seed,
+            self.books[:, : book.LAST_LENGTH].tobytes(),
+            logs[np.arange(longest) < lengths[:, None]].tobytes(),
+            self.owed.tobytes(),
+            json.dumps([memories, extra]),
+        )
+
+    def restore(self, snapshot: Any, face: str, seed: int | None, check_extra: Any = lambda extra: extra) -> Any:
+        """Become a snapshot, or raise and stay as before. Return its `extra`, after `check_extra` has seen it."""
+        if not isinstance(snapshot, Snapshot):
+            raise SnapshotError(f"restore_state needs what clone_state() returned, not {shown(snapshot)}.")
+        seed = None if seed is None else checked_seed(seed)
+        snapshot.require_owner(self._owner(face))
+        try:
+            books = np.frombuffer(snapshot.books, np.int64).reshape(self.count, book.LAST_LENGTH)
+            actions = np.frombuffer(snapshot.actions, self.logs.dtype).astype(np.int64)
+            owed = np.frombuffer(snapshot.owed).reshape(self.count, self.seats)
+            memories, extra = json.loads(snapshot.notes)
+            kept = {(int(index), int(seat)): (int(number), str(memory)) for index, seat, number, memory in memories}
+            extra = check_extra(extra)
+            self._rebuild(books, actions, checked_seed(snapshot.seed) if seed is None else seed, kept)
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            raise SnapshotError(f"The snapshot is damaged: {error}") from error
+        self.owed[:] = owed
+        return extra
+
+    def require_own(self, state: Any) -> None:
+        if not isinstance(state, State) or state.get_game() != self.game:
+            raise SnapshotError(f"The option 'state' needs a State of {shown(str(self.game))}, not {shown(state)}.")
+
+    def load(self, state: State) -> None:
+        """Start every table's next episode from a State. Submissions made out of seat order are taken back."""
+        waiting = min(state.actors(), default=0)
+        actions = [action for action in state.history() if action >= 0]
+        actions += [action for seat, action in sorted(state.pending_actions().items()) if seat < waiting]
+        books = np.zeros((self.count, book.LAST_LENGTH), np.int64)
+        books[:, book.NUMBER], books[:, book.LENGTH] = self.books[:, book.NUMBER] + 1, len(actions)
+        books[:, book.STATUS] = book.HELD
+        self._rebuild(books, np.tile(np.array(actions, np.int64), self.count), self.seed, {})
+        self.owed[self.status == book.LIVE] = 0
+
+    def _rebuild(self, books: Indices, actions: Indices, seed: int, memories: Any) -> None:
+        lengths, status, turn = books[:, book.LENGTH].copy(), books[:, book.STATUS], books[:, book.TURN]
+        if lengths.min() < 0 or lengths.max() > len(actions) or lengths.sum() != len(actions):
+            raise ValueError("its lengths do not match its actions.")
+        if ((status == book.HELD) | (status == book.FORFEITED))[(turn < 0) | (turn >= self.seats)].any():
+            raise ValueError("it names a seat that the game does not have.")
+        arrays = self._allocate(seed, int(lengths.max()))
+        arrays[1][:, : book.LAST_LENGTH] = books
+        if (index := self.kernels.rebuild(arrays, lengths, actions)) >= 0:
+            raise ValueError(f"environment {index} holds an illegal action.")
+        self._adopt(arrays, seed, memories)
+        self.started = True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = {
+            "seed": self.seed,
+            "max_steps": self.max_steps,
+            "on_illegal": self.on_illegal,
+            "threads": self.threads,
+        }
+        return _revive, (self.game, self.count, options, self.snapshot("") if self.started else None)
+
+
+def _revive(game: Game, count: int, options: dict[str, Any], snapshot: Snapshot | None) -> Tables:
+    tables = Tables(game, count, **options)
+    if snapshot is not None:
+        tables.restore(snapshot, "", None)
+    return tables

@@ -1,0 +1,21 @@
+"""Games in other ecosystems' shapes: one learner against built-in opponents."""
+
+from typing import Any
+
+from ..envs import Game
+from .extra import require_train
+from .gym import gym_env
+from .vector import vector_env
+
+__all__ = ["gym_env", "sb3_env", "vector_env"]
+
+
+def sb3_env(game: Game | str, num_envs: int, **options: Any) -> Any:
+    """A Stable-Baselines3 `VecEnv` with action masks. It needs the `train` extra.
+
+    Options: those of `vector_env`, without `autoreset_mode`.
+    """
+    require_train()
+    from .sb3 import GameVecEnv
+
+    return GameVecEnv(game, num_envs, **options)

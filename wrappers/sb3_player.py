@@ -1,0 +1,112 @@
+"""Stable-Baselines3 models as players."""
+
+import hashlib
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..envs import Game, Parameter, SpecError, spaces
+from ..envs.core.errors import shown
+from ..envs.opponents.policy import NetworkPlayer
+from .extra import require_train
+
+
+class Sb3Model(NetworkPlayer):
+    """A model in memory. Its policy is sampled, over the legal actions only."""
+
+    name = "sb3 model"
+
+    def __init__(self, game: Game, model: Any) -> None:
+        super().__init__(game)
+        self._adopt(model)
+
+    def _adopt(self, model: Any) -> None:
+        ours, theirs = spaces.encoding_of(self.game), getattr(model.observation_space, spaces.ENCODING, None)
+        if theirs not in (None, ours):
+            raise SpecError(f"{self} was trained on the encoding {shown(theirs)}, but this game has {shown(ours)}.")
+        needed = tuple(self.game.observation_tensor_shape()), self.game.num_distinct_actions()
+        if (found := (model.observation_space.shape, getattr(model.action_space, "n", None))) != needed:
+            raise SpecError(
+                f"{self} takes observations of shape {found[0]} and has {found[1]} actions, but "
+                f"{self.game.game_type.short_name} needs {needed[0]} and {needed[1]}."
+            )
+        if hasattr(model.policy, "lstm_actor") or not (
+            hasattr(model.policy, "get_distribution") or hasattr(model, "q_net")
+        ):
+            raise SpecError(f"{self} is a {type(model).__name__}. MaskablePPO, PPO, A2C, TRPO and DQN models can play.")
+        self.model = model
+
+    def network(self, observations: Any, masks: Any) -> Any:
+        import torch
+
+        policy = self.model.policy
+        policy.set_training_mode(False)
+        with torch.no_grad():
+            tensor, allowed = policy.obs_to_tensor(observations)[0], torch.as_tensor(masks, device=policy.device)
+            if hasattr(policy, "q_net"):
+                return policy.q_net(tensor).masked_fill(~allowed, -np.inf).argmax(1).cpu().numpy()
+            logits = policy.get_distribution(tensor).distribution.logits
+            return logits.masked_fill(~allowed, -np.inf).softmax(1).cpu().numpy()
+
+    def identity(self) -> str:
+        digest = hashlib.sha256()
+        for tensor in self.model.policy.state_dict().values():
+            digest.update(tensor.cpu().numpy().tobytes())
+        return digest.hexdigest()
+
+
+class Sb3File(Sb3Model):
+    """A saved Stable-Baselines3 model. Such files hold pickles, so load only ones that you trust."""
+
+    name = "sb3"
+    parameter_specification: ClassVar[Mapping[str, Parameter]] = {
+        "path": Parameter(str, doc="The model's .zip file."),
+        "deterministic": Parameter(bool, False, "Play the likeliest action instead of sampling."),
+    }
+    from_model = Sb3Model
+
+    def __init__(self, game: Game, /, **parameters: Any) -> None:
+        NetworkPlayer.__init__(self, game, **parameters)
+        path = _model_path(self.parameters["path"])
+        self.parameters["path"], self.deterministic = str(path), self.parameters["deterministic"]
+        content = _read(path)
+        self._hash = hashlib.sha256(content).hexdigest()
+        self._adopt(_load(path, content))
+
+    @classmethod
+    def identity_of(cls, parameters: Mapping[str, Any]) -> str:
+        return hashlib.sha256(_read(_model_path(parameters["path"]))).hexdigest()
+
+    def identity(self) -> str:
+        return self._hash
+
+
+def _model_path(name: str) -> Path:
+    """SB3 adds ".zip" when it saves to a name without a suffix."""
+    path = Path(name).expanduser().absolute()
+    return path if path.suffix or path.is_file() else Path(f"{path}.zip")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SpecError(f"Cannot read the model {str(path)!r}: {error.strerror}.") from error
+
+
+def _load(path: Path, content: bytes) -> Any:
+    require_train()
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3 import DQN, PPO
+
+    try:
+        module = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("data"))["policy_class"]["__module__"]
+        algorithm: Any = MaskablePPO if "maskable" in module else DQN if "dqn" in module else PPO
+        return algorithm.load(io.BytesIO(content), device="cpu", n_envs=1, n_steps=2, buffer_size=1)
+    except Exception as error:
+        raise SpecError(f"{str(path)!r} is not a Stable-Baselines3 model that can be loaded: {error!r}.") from error

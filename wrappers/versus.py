@@ -1,0 +1,127 @@
+"""One learner at each table, with opponents in the other seats. The three single-agent faces are built on this."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs import Game, Snapshot, SpecError, load_game, load_opponent
+from ..envs.core.errors import whole
+from ..envs.core.parameters import Parameter
+from ..envs.kernels.book import HELD, LIVE, NUMBER, TABLE_SHIFT
+from ..envs.single import begin
+from ..envs.tables import Indices, Tables
+
+
+class Versus:
+    """Between calls, every table is either over or waiting for its learner.
+
+    The learner's seat moves on with each episode, unless `seat` fixes it. With a list of opponents, each table meets
+    them in turn, for as many episodes as there are seats.
+    """
+
+    def __init__(
+        self,
+        face: str,
+        game: Game | str,
+        count: int,
+        *,
+        opponent: Any = "random",
+        seat: int | None = None,
+        seed: int | None = None,
+        threads: int = 1,
+        on_illegal: str = "terminate",
+        max_steps: int | None = None,
+        reward_scale: float = 1.0,
+        **parameters: Any,
+    ) -> None:
+        self.game = load_game(game, **parameters)
+        self.tables = Tables(self.game, count, seed=seed, max_steps=max_steps, on_illegal=on_illegal, threads=threads)
+        players = opponent if isinstance(opponent, list | tuple) else [opponent]
+        if not players:
+            raise SpecError("opponent must be a player or a list of at least one.")
+        self.opponents = [load_opponent(player, self.game) for player in players]
+        self.fixed_seat = None if seat is None else whole("seat", seat, 0, self.tables.seats - 1)
+        self.reward_scale: float = Parameter(float, low=1e-30, high=1e30).check("reward_scale", reward_scale)
+        self.seats: Indices = np.zeros(self.tables.count, np.int64)
+        self._face = f"{face} against {', '.join(map(str, self.opponents))}" + (
+            "" if seat is None else f" in seat {seat}"
+        )
+
+    def opponent_numbers(self, which: Indices) -> Indices:
+        """Which opponent each table's current episode has."""
+        return self.opponent_of(self.tables.books[which, NUMBER])
+
+    def opponent_of(self, numbers: Any) -> Any:
+        table, episode = np.divmod(numbers, 1 << TABLE_SHIFT)
+        return (table // self.tables.seats + episode // self.tables.seats) % len(self.opponents)
+
+    def reset(self, seed: int | None, options: Mapping[str, Any] | None = None) -> None:
+        tables = self.tables
+        fresh = seed is not None or not tables.started
+        begin(tables, seed, options)
+        # Starting from the seed keeps seats rotating for callers who reset with 0, 1, 2 and so on.
+        self._seat(tables.all, tables.all + tables.seed % tables.seats if fresh else self.seats + 1)
+        self._open(tables.all)
+
+    def restart(self, which: Indices) -> None:
+        self.tables.restart(which)
+        self._seat(which, self.seats[which] + 1)
+        self._open(which)
+
+    def _seat(self, which: Indices, rotated: Indices) -> None:
+        self.seats[which] = rotated % self.tables.seats if self.fixed_seat is None else self.fixed_seat
+
+    def _open(self, which: Indices) -> None:
+        """Let the opponents move first. A game that ends before the learner acts still counts: it is held for a step."""
+        tables = self.tables
+        self._reply()
+        ended = which[tables.status[which] != LIVE]
+        if len(ended):
+            tables.status[ended], tables.turn[ended] = HELD, self.seats[ended]
+
+    def _reply(self) -> None:
+        tables = self.tables
+        while len(waiting := ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]):
+            tables.started = False  # if an opponent fails, the learner must not be given its turn
+            numbers = self.opponent_numbers(waiting) if len(self.opponents) > 1 else None
+            for number, opponent in enumerate(self.opponents):
+                if len(which := waiting if numbers is None else waiting[numbers == number]):
+                    actions, errors = opponent.act(tables, which)
+                    if errors:
+                        raise next(iter(errors.values()))
+                    tables.play(which, actions)
+            tables.started = True
+
+    def step(self, actions: Indices) -> NDArray[np.float64]:
+        """Play the learners' actions and the replies. Return all that each learner was paid since its last step."""
+        tables = self.tables
+        tables.refuse_illegal(tables.all, actions)
+        tables.play(tables.all, actions)
+        self._reply()
+        rewards: NDArray[np.float64] = tables.owed[tables.all, self.seats] * self.reward_scale
+        tables.owed.fill(0.0)
+        return rewards
+
+    def observe(self, which: Indices | None = None) -> tuple[NDArray[Any], NDArray[np.int8]]:
+        tables = self.tables
+        tables.require_episode()
+        return tables.observe(tables.all, self.seats) if which is None else tables.observe(which, self.seats[which])
+
+    def snapshot(self, extra: Any = None) -> Snapshot:
+        return self.tables.snapshot(self._face, [self.seats.tolist(), extra])
+
+    def restore(self, snapshot: Snapshot, seed: int | None) -> Any:
+        """Return to a snapshot, and hand back its `extra`: None, or one whole number for each table."""
+
+        def read(notes: Any) -> Any:
+            seats, extra = (
+                None if note is None else np.array(note, np.int64).reshape(self.tables.count) for note in notes
+            )
+            if seats is None or seats.min() < 0 or seats.max() >= self.tables.seats:
+                raise ValueError("it names a seat that the game does not have.")
+            return seats, extra
+
+        self.seats, extra = self.tables.restore(snapshot, self._face, seed, read)
+        return extra
