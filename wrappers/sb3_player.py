@@ -72,7 +72,7 @@ class Sb3File(Sb3Model):
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         NetworkPlayer.__init__(self, game, **parameters)
-        path = _model_path(self.parameters["path"])
+        path = model_path(self.parameters["path"])
         self.parameters["path"], self.deterministic = str(path), self.parameters["deterministic"]
         content = _read(path)
         self._hash = hashlib.sha256(content).hexdigest()
@@ -80,13 +80,13 @@ class Sb3File(Sb3Model):
 
     @classmethod
     def identity_of(cls, parameters: Mapping[str, Any]) -> str:
-        return hashlib.sha256(_read(_model_path(parameters["path"]))).hexdigest()
+        return hashlib.sha256(_read(model_path(parameters["path"]))).hexdigest()
 
     def identity(self) -> str:
         return self._hash
 
 
-def _model_path(name: str) -> Path:
+def model_path(name: str | Path) -> Path:
     """SB3 adds ".zip" when it saves to a name without a suffix."""
     path = Path(name).expanduser().absolute()
     return path if path.suffix or path.is_file() else Path(f"{path}.zip")

@@ -23,17 +23,17 @@ class Spec(NamedTuple):
     parameters: Mapping[str, Any]
 
     def __str__(self) -> str:
-        pairs = (f"{key}={_format(self.parameters[key])}" for key in sorted(self.parameters))
+        pairs = (f"{key}={format_value(self.parameters[key])}" for key in sorted(self.parameters))
         return f"{self.name}({','.join(pairs)})"
 
 
-def _format(value: Any) -> str:
+def format_value(value: Any) -> str:
     if isinstance(value, str):
         if _NAME.fullmatch(value) and value not in _BOOLEANS:
             return value
         return '"' + re.sub(r'(["\\])', r"\\\1", value) + '"'
     if isinstance(value, list):
-        return f"[{','.join(map(_format, value))}]"
+        return f"[{','.join(map(format_value, value))}]"
     return str(value)
 
 

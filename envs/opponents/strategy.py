@@ -4,7 +4,9 @@ import inspect
 import json
 import math
 import numbers
+import os
 import pkgutil
+import sys
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -83,10 +85,13 @@ class ImportedStrategy(Strategy):
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         Opponent.__init__(self, game, **parameters)
+        sys.path.append(here := os.getcwd())  # the `gamelab` command does not look in the current folder by itself
         try:
             player = pkgutil.resolve_name(self.parameters["target"])
         except (ImportError, AttributeError, ValueError) as error:
             raise SpecError(f"Cannot import the player {shown(self.parameters['target'])}: {error}.") from error
+        finally:
+            del sys.path[len(sys.path) - 1 - sys.path[::-1].index(here)]
         self._adopt(player)
 
 

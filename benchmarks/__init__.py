@@ -1,0 +1,1 @@
+"""gamelab beside its peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,26 @@
+"""The `gamelab` command. Subcommands import what they need when they run, which keeps `--help` fast."""
+
+import sys
+
+import typer
+
+from . import agents, games
+from .output import STYLE
+
+app = typer.Typer(help="Train agents, evaluate them, and record and replay matches.", add_completion=False, **STYLE)
+app.command()(games.games)
+app.command()(games.play)
+app.command()(agents.train)
+app.command()(agents.evaluate)
+
+
+def main() -> None:
+    try:
+        app(prog_name="gamelab")
+    except Exception as error:
+        from ...envs import GamelabError
+        from .output import plain
+
+        if not isinstance(error, GamelabError):
+            raise
+        sys.exit(f"Error: {plain(str(error))}")

@@ -1,0 +1,81 @@
+"""`gamelab train` and `gamelab evaluate`."""
+
+import itertools
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .output import GameSpec, Json, Seed, progress_bar, report
+
+
+def _unused_name(stem: str) -> Path:
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.zip") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+def train(
+    game: GameSpec,
+    opponent: Annotated[list[str] | None, typer.Option(help="Repeat it to meet several in turn.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Stop after this many steps; a million by default.")] = None,
+    seconds: Annotated[float | None, typer.Option(help="Stop after this long.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Where to save. By default a new file named after the game.")] = None,
+    envs: Annotated[int | None, typer.Option(help="How many games run at once.")] = None,
+    seed: Seed = None,
+    as_json: Json = False,
+) -> None:
+    """Train a MaskablePPO agent and save it."""
+    from ...envs import load_game
+    from ...envs.core.spec import Spec
+    from ...wrappers.sb3_player import model_path
+    from .. import training
+
+    loaded = load_game(game)
+    path, began = model_path(out or _unused_name(loaded.game_type.short_name)), time.monotonic()
+    with progress_bar("Training", 1) as progress:
+        model = training.train(
+            loaded,
+            opponent or None,
+            steps=steps,
+            seconds=seconds,
+            path=path,
+            num_envs=envs,
+            seed=seed,
+            progress=progress,
+        )
+    took, player = time.monotonic() - began, str(Spec("sb3", {"path": str(path)}))
+    data = {"path": str(path), "player": player, "steps": model.num_timesteps, "seconds": took}
+    report(as_json, data, f"Trained for {model.num_timesteps:,} steps in {took:.0f} s. The agent is {player}")
+
+
+def evaluate(
+    game: GameSpec,
+    player: Annotated[str, typer.Argument(help="The player to measure, such as 'sb3(path=holdem.zip)'.")],
+    opponents: Annotated[list[str], typer.Argument(help="One or more players to measure it against.")],
+    pairs: Annotated[int, typer.Option(help="Seat-swapped pairs of games against each.")] = 1000,
+    opening: Annotated[int | None, typer.Option(help="Random decisions that open each pair.")] = None,
+    max_steps: Annotated[int | None, typer.Option(help="Count longer games as incomplete.")] = None,
+    threads: int = 1,
+    seed: Seed = None,
+    as_json: Json = False,
+) -> None:
+    """Measure a player's return per game, with a 95% interval. JSON output has one line for each opponent."""
+    from ...envs import load_opponent
+    from ..evaluation.pairs import evaluate as run
+
+    subject, *others = (load_opponent(spec, game) for spec in [player, *opponents])
+    for other in others:
+        with progress_bar("Evaluating", pairs) as progress:
+            result = run(
+                game,
+                subject,
+                other,
+                pairs=pairs,
+                seed=seed,
+                opening=opening,
+                max_steps=max_steps,
+                threads=threads,
+                progress=progress,
+            )
+        report(as_json, result.to_dict(), result)

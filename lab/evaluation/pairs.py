@@ -1,0 +1,112 @@
+"""Playing seat-swapped pairs in batches."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs import Game, Opponent, load_game, load_opponent
+from ...envs.core.errors import whole
+from ...envs.core.seeds import checked_seed
+from ...envs.kernels.book import FORFEITED, HELD, LENGTH, LIVE, TERMINATED, TRUNCATED
+from ...envs.tables import Tables
+from .result import Evaluation, interval
+
+MAX_PAIRS = 100_000_000
+BATCH, BATCH_NUMBERS = 4096, 2**24  # the most tables, and the most observation, mask and log entries, at one time
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _play(tables: Tables, count: int, players: tuple[Opponent, Opponent], seat: int, opening: int) -> list[str]:
+    """Play one game at the first `count` tables, the first player in `seat`. Return the reasons for failures."""
+    live, reasons = tables.all[:count], []
+    tables.restart(live)
+    held = live[tables.status[live] == HELD]
+    tables.play(held, np.full(len(held), tables.game.idle_action, np.int64))
+    for _ in range(opening):
+        tables.play(live, tables.random_actions(live, opening=True))
+    while len(live := live[tables.status[live] == LIVE]):
+        mine = tables.turn[live] == seat
+        for player, which in zip(players, (live[mine], live[~mine]), strict=True):
+            if len(which):
+                actions, errors = player.act(tables, which)
+                tables.play(which, actions)
+                reasons += map(str, errors.values())
+    return reasons
+
+
+def _fingerprints(tables: Tables, count: int) -> NDArray[np.uint64]:
+    """A hash of each table's first episode."""
+    lengths = tables.books[:count, LENGTH]
+    positions = np.arange(lengths.max())
+    words = (tables.logs[:count, 0, : len(positions)].astype(np.uint64) + np.uint64(1)) * _MIX
+    words = (words ^ words >> np.uint64(32) ^ positions.astype(np.uint64)) * _MIX
+    words = (words ^ words >> np.uint64(29)) * _MIX
+    return np.asarray(words.sum(axis=1, where=positions < lengths[:, None]))
+
+
+def evaluate(
+    game: Game | str,
+    player: Any,
+    opponent: Any = "random",
+    *,
+    pairs: int = 1000,
+    seed: int | None = None,
+    opening: int | None = None,
+    max_steps: int | None = None,
+    threads: int = 1,
+    progress: Callable[[int], None] | None = None,
+) -> Evaluation:
+    """Estimate `player`'s return per game against `opponent`.
+
+    A pair is one game from each seat, with the same cards and the same `opening` random decisions. The opponent fills
+    the other seats. `progress` is told how many pairs are done.
+    """
+    game, seed, pairs = load_game(game), checked_seed(seed), whole("pairs", pairs, 1, MAX_PAIRS)
+    opening = game.opening_length() if opening is None else whole("opening", opening, 0, 1000)
+    players, seats = (load_opponent(player, game), load_opponent(opponent, game)), game.num_players()
+    per_table = game.observation_tensor_size() + game.num_distinct_actions()
+    per_table += min(game.max_game_length(), 10**6) if game.game_type.dynamics == "simultaneous" else 0
+    size = max(1, min(pairs, BATCH, BATCH_NUMBERS // per_table))
+    tables = Tables(game, size, seed=seed, max_steps=max_steps, on_illegal="terminate", threads=threads)
+
+    returns, ends = np.empty((seats, pairs)), np.empty((seats, pairs), np.int8)
+    games, failures = np.empty((seats, pairs), np.uint64), Counter[str]()
+    for first in range(0, pairs, size):
+        count = min(size, pairs - first)
+        for seat in range(seats):
+            tables.reseed(seed, first)
+            failures.update(_play(tables, count, players, seat, opening))
+            part = seat, slice(first, first + count)
+            returns[part], ends[part] = tables.earned[:count, seat], tables.status[:count]
+            games[part] = _fingerprints(tables, count)
+        if progress:
+            progress(first + count)
+
+    done = ends == TERMINATED
+    complete = done.all(axis=0)
+    means = returns[:, complete].mean(axis=0)
+    distinct = max(_distinct(each[complete]) for each in games)
+    low, high, note = interval(means, distinct, (game.min_utility(), game.max_utility()))
+    return Evaluation(
+        game=str(game),
+        player=str(players[0]),
+        opponent=str(players[1]),
+        seed=seed,
+        mean=float(means.mean()) if len(means) else None,
+        low=low,
+        high=high,
+        pairs=len(means),
+        completed=int(done.sum()),
+        incomplete=int((ends == TRUNCATED).sum()),
+        failed=int((ends == FORFEITED).sum()),
+        repeated=int(done.sum()) - sum(_distinct(games[seat, done[seat]]) for seat in range(seats)),
+        failures=dict(failures.most_common(5)),
+        note=note,
+    )
+
+
+def _distinct(hashes: NDArray[np.uint64]) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(hashes)))) + bool(len(hashes))
