@@ -4,7 +4,7 @@ import argparse
 
 from . import startup
 from .cases import CASES
-from .timing import in_new_process
+from .timing import rates
 
 
 def _main() -> None:
@@ -18,8 +18,8 @@ def _main() -> None:
 
     print("| Work | gamelab, per second | Peers, per second | Ratio | Target |\n|---|--:|---|--:|--:|")
     for case in filter(lambda case: wanted(case.title), CASES):
-        ours = in_new_process(case.ours, options.seconds, case.cores)
-        peers = {name: in_new_process(call, options.seconds, case.cores) for name, call in case.peers.items()}
+        ours, *theirs = rates([case.ours, *case.peers.values()], options.seconds, case.cores)
+        peers = dict(zip(case.peers, theirs, strict=True))
         ratio = ours / max(peers.values()) if peers else None
         target = "" if case.target is None else f"{case.target}x" + (" (missed)" if ratio < case.target else "")
         others = "; ".join(f"{name} {_round(value)}" for name, value in peers.items())

@@ -1,5 +1,6 @@
-"""Measuring a rate."""
+"""Measuring rates side by side."""
 
+import contextlib
 import multiprocessing
 import os
 import pkgutil
@@ -10,29 +11,36 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 Work = Callable[[], int]  # does a slice of work and says how many steps it was
+ROUNDS = 7
+
+_work: Work
 
 
-def rate(work: Work, seconds: float, rounds: int = 5) -> float:
-    """Steps per second: the median of several rounds, after one round that warms up."""
-    work()
-    rates = []
-    for _ in range(rounds + 1):
-        steps, began = 0, time.perf_counter()
-        while (elapsed := time.perf_counter() - began) < seconds / rounds:
-            steps += work()
-        rates.append(steps / elapsed)
-    return statistics.median(rates[1:])
-
-
-def _measure(call: tuple, seconds: float, cores: int) -> float:
+def _prepare(call: tuple, cores: int) -> None:
+    global _work
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     warnings.simplefilter("ignore")
-    return rate(pkgutil.resolve_name(f"{__package__}.{call[0]}")(*call[1:]), seconds)
+    _work = pkgutil.resolve_name(f"{__package__}.{call[0]}")(*call[1:])
+    _work()
 
 
-def in_new_process(call: tuple, seconds: float, cores: int) -> float:
-    """The rate of the work that `("module:function", *arguments)` builds."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, call, seconds, cores).result()
+def _round(seconds: float) -> float:
+    steps, began = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - began) < seconds:
+        steps += _work()
+    return steps / elapsed
+
+
+def rates(calls: list[tuple], seconds: float, cores: int) -> list[float]:
+    """Steps per second of the work that each `("module:function", *arguments)` builds.
+
+    Each has a process of its own. They take turns, so that a drifting machine slows all alike. The rate is the median
+    round, after one that warms up.
+    """
+    with contextlib.ExitStack() as stack:
+        context = multiprocessing.get_context("spawn")
+        pools = [stack.enter_context(ProcessPoolExecutor(1, context, _prepare, (call, cores))) for call in calls]
+        rounds = [[pool.submit(_round, seconds / ROUNDS).result() for pool in pools] for _ in range(ROUNDS + 1)]
+    return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]

@@ -1,5 +1,6 @@
 """PettingZoo's agent-by-agent API."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pettingzoo import AECEnv
@@ -7,7 +8,7 @@ from pettingzoo import AECEnv
 from .core.errors import IllegalAction, ResetNeeded, shown
 from .core.game import Game
 from .kernels.book import HELD, TRUNCATED
-from .single import Agents, begin, checked_action, end_info
+from .single import Agents, begin, checked_action, end_infos
 from .snapshot import Snapshot
 
 
@@ -17,7 +18,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         begin(self.tables, seed, options)
         self._seat_agents(self.possible_agents)
-        self.agent_selection = self.agents[self.tables.turn[0]]
+        self.agent_selection = self.agents[self.tables.turn.item()]
         if self.render_mode == "human":
             self.render()
 
@@ -31,9 +32,28 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self._over = False
         self._paid = False  # whether `rewards` may hold anything but zeros
 
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """As PettingZoo's, as a generator, which is faster."""
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise ResetNeeded
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        return (
+            seen,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
     def step(self, action: Any) -> None:
         if not self.agents:
-            raise ResetNeeded("There is no episode in progress: call reset() first.")
+            raise ResetNeeded
         if self._over:
             self._retire(action)
             return
@@ -56,7 +76,8 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self._over = True
         self.terminations = dict.fromkeys(self.agents, status != TRUNCATED)
         self.truncations = dict.fromkeys(self.agents, status == TRUNCATED)
-        self.infos = {agent: end_info(self.tables, self._seats[agent]) for agent in self.agents}
+        infos = end_infos(self.tables)
+        self.infos = {agent: infos[self._seats[agent]] for agent in self.agents}
 
     def _retire(self, action: Any) -> None:
         agent = self.agent_selection

@@ -35,17 +35,17 @@ class BatchStep:
     @cached_property
     def terminated(self) -> NDArray[np.bool_]:
         """[n] The rules ended the game, or an illegal action did."""
-        return np.logical_or(self._ends == TERMINATED, self.illegal)
+        return np.asarray((self._ends == TERMINATED) | self.illegal)
 
     @cached_property
     def truncated(self) -> NDArray[np.bool_]:
         """[n] The episode reached `max_steps`."""
-        return np.equal(self._ends, TRUNCATED)
+        return np.asarray(self._ends == TRUNCATED)
 
     @cached_property
     def illegal(self) -> NDArray[np.bool_]:
         """[n] The action was masked, and its player forfeited."""
-        return np.equal(self._ends, FORFEITED)
+        return np.asarray(self._ends == FORFEITED)
 
     @cached_property
     def final_observation(self) -> NDArray[Any]:
@@ -104,7 +104,7 @@ class BatchEnv:
         checked = tables.checked(actions)
         tables.refuse_illegal(tables.all, checked)
         outputs = self._outputs()
-        tables.make_room(max(tables.spread(tables.kernels.step, tables.all, checked, *outputs)))
+        tables.run(tables.kernels.step, tables.all, checked, *outputs)
         return BatchStep(tables.observation_shape, outputs)
 
     def get_observation(self) -> BatchStep:

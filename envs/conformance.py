@@ -61,10 +61,7 @@ def _check_actions(state: State) -> None:
         state,
     )
     for seat in range(game.num_players()):
-        actions, mask = (
-            state.legal_actions(seat),
-            state.legal_actions_mask(seat) if game.num_distinct_actions() < 500 else None,
-        )
+        actions = state.legal_actions(seat)
         _require(bool(actions) == (seat in actors), "the seats to act, and only they, have legal actions", state)
         _require(actions == sorted(set(actions)), "legal actions must ascend, without repeats", state)
         _require(
@@ -72,9 +69,8 @@ def _check_actions(state: State) -> None:
             "actions must be below num_distinct_actions()",
             state,
         )
-        _require(
-            mask is None or np.flatnonzero(mask).tolist() == actions, "the mask must match the legal actions", state
-        )
+        mask = state.legal_actions_mask(seat)
+        _require(np.flatnonzero(mask).tolist() == actions, "the mask must match the legal actions", state)
         ids = [move.id for move in state.legal_moves(seat)]
         _require(len(set(ids)) == len(ids), "move ids must be distinct", state)
         _require(
@@ -222,7 +218,7 @@ def _run_aec(env: Any, rng: random.Random, steps: int) -> list[Any]:
     for agent in env.agent_iter(steps):
         seen, reward, terminated, truncated, info = env.last()
         if not (terminated or truncated):
-            _check_seen(*seen.values(), env.game_state(), env.possible_agents.index(agent))
+            _check_seen(seen["observation"], seen["action_mask"], env.game_state(), env.possible_agents.index(agent))
         env.step(None if terminated or truncated else rng.choice(np.flatnonzero(seen["action_mask"])))
         trace.append((agent, seen["observation"].tobytes(), reward, terminated, truncated, info))
     return trace
@@ -233,7 +229,7 @@ def _run_parallel(env: Any, rng: random.Random, steps: int) -> list[Any]:
     while env.agents and len(trace) < steps:
         seen = env.get_observation()
         for seat, agent in enumerate(env.agents):
-            _check_seen(*seen[agent].values(), env.game_state(), seat)
+            _check_seen(seen[agent]["observation"], seen[agent]["action_mask"], env.game_state(), seat)
         legal = {agent: np.flatnonzero(each["action_mask"]) for agent, each in seen.items()}
         trace.append(env.step({agent: rng.choice(actions) for agent, actions in legal.items() if len(actions)})[1:])
     return trace

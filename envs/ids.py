@@ -1,4 +1,4 @@
-"""Registers `gamelab/<game>-v<version>` with PettingZoo and Gymnasium. Entry points are names, so nothing is imported."""
+"""Registers `gamelab/<game>-v<version>` with PettingZoo and Gymnasium. Entry points are names, not imports."""
 
 import gymnasium
 import pettingzoo

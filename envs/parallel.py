@@ -8,7 +8,7 @@ from pettingzoo import ParallelEnv
 from .core.errors import IllegalAction, ResetNeeded, listing, shown
 from .core.game import Game
 from .kernels.book import HELD, LIVE, TRUNCATED
-from .single import Agents, begin, checked_action, end_info
+from .single import Agents, begin, checked_action, end_infos
 from .snapshot import Snapshot
 
 ByAgent = dict[str, Any]
@@ -38,13 +38,13 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if not self.agents:
-            raise ResetNeeded("There is no episode in progress: call reset() first.")
+            raise ResetNeeded
         tables, agents = self.tables, self.agents
         moves, offenders = self._read(actions)
         for action in moves:
             status, _, _ = self._play(action)
         rewards, over = self._collect(), status > HELD
-        infos = {agent: end_info(tables, seat) if over else {} for seat, agent in enumerate(agents)}
+        infos = dict(zip(agents, end_infos(tables) if over else [{} for _ in agents], strict=True))
         for seat in offenders[1:]:  # only the first has been charged, and the others must not gain from it
             rewards[agents[seat]] += self.game.min_utility() - float(tables.earned[0, seat])
             infos[agents[seat]]["illegal_action"] = True

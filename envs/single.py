@@ -12,7 +12,6 @@ from .core.game import Game
 from .core.registry import load_game
 from .core.state import State
 from .core.types import Dynamics
-from .kernels import book
 from .kernels.jit import pinned
 from .tables import Tables
 
@@ -54,10 +53,10 @@ def begin(tables: Tables, seed: int | None, options: Mapping[str, Any] | None) -
         tables.load(state)
 
 
-def end_info(tables: Tables, seat: int) -> dict[str, Any]:
-    """What a seat is told once the episode is over."""
-    offended = tables.status[0] == book.FORFEITED and tables.turn[0] == seat
-    return {"terminal_reason": tables.reason(0), "illegal_action": bool(offended)}
+def end_infos(tables: Tables) -> list[dict[str, Any]]:
+    """What each seat is told once the episode is over."""
+    reason, offender = tables.reason(0), tables.turn.item()  # no seat has the turn, unless it forfeited
+    return [{"terminal_reason": reason, "illegal_action": seat == offender} for seat in range(tables.seats)]
 
 
 class Agents:
@@ -103,8 +102,8 @@ class Agents:
             raise SpecError(f"Unknown agent {shown(agent)}. Allowed: {listing(self.possible_agents)}.")
         if not tables.started:
             tables.require_episode()
-        observation = np.zeros(tables.observation_shape, self.game.observation_dtype)
-        mask, flat = np.zeros(tables.action_count, np.int8), observation.ravel()
+        observation = np.empty(tables.observation_shape, self.game.observation_dtype)
+        mask, flat = np.empty(tables.action_count, np.int8), observation.ravel()
         if self._observe_kernel is None:
             self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, flat, mask)
         self._observe_kernel(tables.arrays, seat, flat, mask)
@@ -119,7 +118,7 @@ class Agents:
             self._play_kernel = pinned(tables.kernels.play_one, tables.arrays, action)
         length, status, turn, owed = self._play_kernel(tables.arrays, action)
         if length > tables.room:
-            tables.make_room(length)
+            tables.grow_logs(length)
         return status, turn, owed
 
     def _collect(self) -> dict[str, float]:

@@ -8,7 +8,6 @@ import functools
 import itertools
 import json
 import math
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -25,7 +24,7 @@ from .kernels import book, loops
 from .kernels.adapter import Adapter
 from .kernels.bits import as_word
 from .kernels.jit import Kernels
-from .kernels.row import REASON, Rules
+from .kernels.row import REASON
 from .kernels.streams import seat_key
 from .snapshot import Snapshot
 
@@ -33,7 +32,7 @@ Indices = NDArray[np.int64]
 MAX_TABLES = 2**24
 MAX_BYTES = 2**34
 MAX_CHANCE_RUN = 1024  # chance events between two decisions
-FORFEIT_REASON, LIMIT_REASON = "illegal_action", "step_limit"
+STOP_REASONS = {book.FORFEITED: "illegal_action", book.TRUNCATED: "step_limit"}
 
 
 class Episode(NamedTuple):
@@ -46,7 +45,7 @@ class Episode(NamedTuple):
 
 
 @functools.cache
-def _compiled_loops(rules: Rules, label: str) -> Kernels:
+def _compiled_loops(rules: Any, label: str) -> Kernels:
     return Kernels(loops, label, rules=rules)
 
 
@@ -105,16 +104,12 @@ class Tables:
     def _number(self, first: int) -> None:
         self.books[:, book.NUMBER] = ((self.all + first) << book.TABLE_SHIFT) - 1
 
-    def make_room(self, longest: int) -> None:
-        """Grow the logs so that the longest has room for one more step."""
-        if longest <= self.room:
-            return
+    def grow_logs(self, longest: int) -> None:
+        """Call this once a log is longer than `room`, so that the next step fits."""
         capacity = self.logs.shape[2]
         if longest > capacity:
             self.started = False
-            raise Unsupported(
-                f"The game had more than {self._reserve - 1} chance events in a row; see max_chance_nodes_in_history."
-            )
+            raise Unsupported(f"The game had more than {self._reserve - 1} chance events in a row, which is its limit.")
         logs = np.zeros((self.count, 2, 2 * capacity), self.logs.dtype)
         logs[:, :, :capacity] = self.logs
         self.logs, self.room, self.arrays = (
@@ -133,6 +128,13 @@ class Tables:
         futures = [self._pool.submit(kernel, self.arrays, *part) for part in rest]
         return [kernel(self.arrays, *first), *(future.result() for future in futures)]
 
+    def run(self, kernel: Any, which: Indices, *aligned: Any) -> None:
+        """`spread` a kernel that adds to the logs."""
+        alone = self.threads == 1
+        longest = kernel(self.arrays, which, *aligned) if alone else max(self.spread(kernel, which, *aligned))
+        if longest > self.room:
+            self.grow_logs(longest)
+
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown()
@@ -148,12 +150,12 @@ class Tables:
         self._memories, self._states = {}, {}
 
     def restart(self, which: Indices) -> None:
-        self.make_room(max(self.spread(self.kernels.restart, which)))
+        self.run(self.kernels.restart, which)
         self.started = True
 
     def require_episode(self) -> None:
         if not self.started:
-            raise ResetNeeded("There is no episode in progress: call reset() first.")
+            raise ResetNeeded
 
     def checked(self, actions: Any) -> Indices:
         """A caller's action for each table, as an array that is in the action space."""
@@ -172,9 +174,8 @@ class Tables:
         return whole_actions if whole_actions.flags.writeable else whole_actions.copy()
 
     def outside_space(self, action: Any, where: str = "") -> IllegalAction:
-        return IllegalAction(
-            f"Action {shown(action)}{where} is outside the action space, the integers from 0 to {self.action_count - 1}."
-        )
+        space = f"the integers from 0 to {self.action_count - 1}"
+        return IllegalAction(f"Action {shown(action)}{where} is outside the action space, {space}.")
 
     def refuse_illegal(self, which: Indices, actions: Indices) -> None:
         """With on_illegal="raise", raise if any action is masked."""
@@ -187,7 +188,7 @@ class Tables:
 
     def play(self, which: Indices, actions: Indices) -> None:
         """One decision at each table, and the chance after it. Tables that are over stay as they are."""
-        self.make_room(max(self.spread(self.kernels.play, which, actions)))
+        self.run(self.kernels.play, which, actions)
 
     def random_actions(self, which: Indices, *, opening: bool = False) -> Indices:
         actions = np.empty(len(which), np.int64)
@@ -223,12 +224,12 @@ class Tables:
 
     def reason(self, index: int) -> str | None:
         """Why a table's episode ended."""
-        status = self.status[index]
-        if status == book.TERMINATED and isinstance(self.game, CompiledGame):
-            return self.game.game_type.terminal_reasons[self.rows[index, REASON]]
-        if status == book.TERMINATED:
+        status = self.status.item(index)
+        if status != book.TERMINATED:
+            return STOP_REASONS.get(status)
+        if self.rows.dtype.hasobject:
             return self.state(index).terminal_reason()
-        return {book.FORFEITED: FORFEIT_REASON, book.TRUNCATED: LIMIT_REASON}.get(int(status))
+        return str(self.game.game_type.terminal_reasons[self.rows.item(index, REASON)])
 
     def key(self, index: int) -> int:
         """The random bits of the seat to act."""

@@ -10,7 +10,7 @@ from ..envs import Game, ResetNeeded, Snapshot, State, spaces
 from ..envs.core.errors import one_of
 from ..envs.core.seeds import checked_seed
 from ..envs.kernels.book import HELD, TRUNCATED
-from ..envs.single import RENDER_MODES, checked_action, end_info, render
+from ..envs.single import RENDER_MODES, checked_action, end_infos, render
 from .versus import Versus
 
 
@@ -41,11 +41,11 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         tables = self.tables
         tables.require_episode()
         if tables.status[0] > HELD:
-            raise ResetNeeded("The episode is over: call reset().")
+            raise ResetNeeded
         reward = self.versus.step(np.array([checked_action(tables, action)], np.int64)).item()
         status, (observation, info) = tables.status.item(), self._report()
         if status > HELD:
-            info |= end_info(tables, self.seat)
+            info |= end_infos(tables)[self.seat]
         return observation, reward, status > HELD and status != TRUNCATED, status == TRUNCATED, info
 
     def _report(self) -> tuple[Any, dict[str, Any]]:

@@ -107,6 +107,9 @@ def _load(path: Path, content: bytes) -> Any:
     try:
         module = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("data"))["policy_class"]["__module__"]
         algorithm: Any = MaskablePPO if "maskable" in module else DQN if "dqn" in module else PPO
-        return algorithm.load(io.BytesIO(content), device="cpu", n_envs=1, n_steps=2, buffer_size=1)
+        small: Any = (
+            {"buffer_size": 1} if algorithm is DQN else {"n_steps": 2, "batch_size": 2}
+        )  # playing needs no buffers
+        return algorithm.load(io.BytesIO(content), device="cpu", n_envs=1, **small)
     except Exception as error:
         raise SpecError(f"{str(path)!r} is not a Stable-Baselines3 model that can be loaded: {error!r}.") from error

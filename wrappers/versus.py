@@ -49,11 +49,8 @@ class Versus:
             "" if seat is None else f" in seat {seat}"
         )
 
-    def opponent_numbers(self, which: Indices) -> Indices:
-        """Which opponent each table's current episode has."""
-        return self.opponent_of(self.tables.books[which, NUMBER])
-
     def opponent_of(self, numbers: Any) -> Any:
+        """Which of the opponents plays in the episodes with these numbers."""
         table, episode = np.divmod(numbers, 1 << TABLE_SHIFT)
         return (table // self.tables.seats + episode // self.tables.seats) % len(self.opponents)
 
@@ -74,7 +71,7 @@ class Versus:
         self.seats[which] = rotated % self.tables.seats if self.fixed_seat is None else self.fixed_seat
 
     def _open(self, which: Indices) -> None:
-        """Let the opponents move first. A game that ends before the learner acts still counts: it is held for a step."""
+        """Let the opponents move first. A game that ends before the learner acts is held for one step."""
         tables = self.tables
         self._reply()
         ended = which[tables.status[which] != LIVE]
@@ -85,7 +82,7 @@ class Versus:
         tables = self.tables
         while len(waiting := ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]):
             tables.started = False  # if an opponent fails, the learner must not be given its turn
-            numbers = self.opponent_numbers(waiting) if len(self.opponents) > 1 else None
+            numbers = self.opponent_of(tables.books[waiting, NUMBER]) if len(self.opponents) > 1 else None
             for number, opponent in enumerate(self.opponents):
                 if len(which := waiting if numbers is None else waiting[numbers == number]):
                     actions, errors = opponent.act(tables, which)

@@ -21,7 +21,7 @@ _DEALT = array("q", bytes(8 * 16))
 
 
 @functools.cache
-def _tree_kernels(rules: Rules, label: str) -> Kernels:
+def _tree_kernels(rules: Any, label: str) -> Kernels:
     return Kernels(tree, label, rules=rules)
 
 
@@ -42,29 +42,22 @@ class CompiledGame(Game):
         self.row_size = row_size
         self._params = array("q", np.asarray(params, np.int64).tobytes())
         self._seats = self.num_players()
+        self._kernels = _tree_kernels(self.rules, self.label)
+        self._initial = array("q")
+        self._apply: Any = None
 
     @property
     def params(self) -> NDArray[np.int64]:
         """A copy of the array that the rules read their parameters from."""
         return np.array(self._params, np.int64)
 
-    @functools.cached_property
-    def _kernels(self) -> Kernels:
-        return _tree_kernels(self.rules, self.label)
-
-    @functools.cached_property
-    def _initial(self) -> "array[int]":
+    def _boot(self) -> "array[int]":
+        """Load the kernels and lay out the first row, once a state is needed. Environments never need one."""
         cells = array("q", bytes(8 * (self.row_size + self._seats)))
         self._kernels.start(cells, self._params)
+        self._apply = _pinned(self._kernels, "apply", "ccii")
+        self._initial = cells
         return cells
-
-    @functools.cached_property
-    def _apply(self) -> Any:
-        return _pinned(self._kernels.apply, "cpii")
-
-    @functools.cached_property
-    def _deal_all(self) -> Any:
-        return _pinned(self._kernels.deal_all, "cpiic")
 
     def new_initial_state(self) -> "CompiledState":
         return self.state_class(self)
@@ -80,9 +73,9 @@ class CompiledGame(Game):
 
 
 @functools.cache
-def _pinned(kernel: Any, arguments: str) -> Any:
-    """`pinned`, for arguments written as one letter each: i for an integer, any other for cells."""
-    return pinned(kernel, *(0 if letter == "i" else _DEALT for letter in arguments))
+def _pinned(kernels: Kernels, name: str, arguments: str) -> Any:
+    """`pinned`, for arguments written as one letter each: i for an integer, c for cells."""
+    return pinned(getattr(kernels, name), *(0 if letter == "i" else _DEALT for letter in arguments))
 
 
 class CompiledState(State):
@@ -94,7 +87,7 @@ class CompiledState(State):
         self._game = game
         self._history = []
         self._pending = {}
-        self._row = row = game._initial[:]
+        self._row = row = (game._initial or game._boot())[:]
         self._player: int = row[PLAYER]
 
     def current_player(self) -> int:
@@ -129,8 +122,8 @@ class CompiledState(State):
     def sample_chance(self, rng: Randomness = None) -> None:
         game, row = self._game, self._row
         while self._player == CHANCE:
-            outcomes = _DEALT[:]
-            self._history += outcomes[: game._deal_all(row, game._params, game._seats, as_key(rng), outcomes)]
+            outcomes, deal_all = _DEALT[:], _pinned(game._kernels, "deal_all", "cciic")
+            self._history += outcomes[: deal_all(row, game._params, game._seats, as_key(rng), outcomes)]
             self._player = row[PLAYER]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:

@@ -24,7 +24,10 @@ class SnapshotError(GamelabError, ValueError):
 
 
 class ResetNeeded(GamelabError, RuntimeError):
-    """The environment has no episode in progress."""
+    """The environment has not been reset, or its episode is over."""
+
+    def __str__(self) -> str:
+        return "There is no episode in progress: call reset() first."
 
 
 class PlayerError(GamelabError, RuntimeError):

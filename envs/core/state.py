@@ -268,7 +268,7 @@ class State(ABC):
     def string_to_action(self, text: str, player: int | None = None) -> int:
         player = self.current_player() if player is None else player
         names = {self.action_to_string(player, action): action for action in self.legal_actions(player)}
-        if text not in names:
+        if not isinstance(text, str) or text not in names:
             raise IllegalAction(f"No legal action is written {shown(text)}. Legal: {listing(names)}.")
         return names[text]
 

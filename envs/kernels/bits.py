@@ -5,7 +5,7 @@ read from a row, and bit-set constants are `uint64`.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 from llvmlite import ir
@@ -26,7 +26,7 @@ def _lowered(result: Any, emit: Callable[[Any, Any], Any]) -> Callable[[F], F]:
 
         return result(word), generate
 
-    native = intrinsic(instruction)
+    native: Any = intrinsic(instruction)
 
     def decorate(function: F) -> F:
         overload(function, jit_options=OPTIONS, strict=False)(lambda word: lambda word: native(word))
@@ -36,7 +36,7 @@ def _lowered(result: Any, emit: Callable[[Any, Any], Any]) -> Callable[[F], F]:
 
 
 @_lowered(types.uint64, lambda builder, word: word)
-def u64(word: int) -> int:
+def u64(word: SupportsInt) -> int:
     return int(word) & WORD
 
 

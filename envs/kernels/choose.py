@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .book import KEY, STEPS, TURN
+from .jit import UNBOUND
 from .row import Row, as_row
 from .streams import seat_key
 
@@ -11,7 +12,7 @@ RELEASE_GIL = True
 
 # (row, params, settings, a scratch row, 63 random bits) -> (the action, a number that explains it)
 Chooser = Callable[[Row, Row, Any, Row, int], tuple[int, float]]
-chooser: Chooser
+chooser: Chooser = UNBOUND
 
 
 def one(cells: Any, params: Any, settings: Any, scratch: Any, key: int) -> tuple[int, float]:

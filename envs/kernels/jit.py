@@ -18,8 +18,9 @@ from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+UNBOUND: Any = None  # a template's global that `Kernels` binds
 # `_nrt=False` drops reference counting, and with it the ability to allocate.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+OPTIONS: Any = {"_nrt": False, "error_model": "numpy"}
 _LIBRARIES = ("numpy", "numba", "llvmlite", "math", "operator")
 
 
@@ -42,7 +43,7 @@ def fingerprint(function: Callable[..., Any]) -> str:
     numba checks only a cached function's own file, so on its own it would keep stale machine code after a callee
     changes. The hash goes into the cache file's name.
     """
-    digest = hashlib.blake2b(repr(OPTIONS).encode(), digest_size=8)
+    digest = hashlib.blake2b(repr((OPTIONS, vars(numba.config)["BOUNDSCHECK"])).encode(), digest_size=8)
     seen: set[int] = set()
 
     def visit(value: Any, names: tuple[str, ...]) -> None:

@@ -30,11 +30,12 @@ from .book import (
     UTILITY_SUM,
     Table,
 )
+from .jit import UNBOUND
 from .row import CHANCE, COUNT, FIRST, PLAYER, TERMINAL, Rules, fill, pick
 from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key, unit
 
 RELEASE_GIL = True
-rules: Rules
+rules: Rules = UNBOUND
 
 
 def _table(arrays: Any, index: int) -> Table:

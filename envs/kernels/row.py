@@ -5,7 +5,7 @@ A position is one flat row of 64-bit integers. It starts with the header below; 
 
 from typing import Any, Protocol
 
-from numba import types
+from numba.core import types
 from numba.extending import intrinsic
 
 from .bits import u64
@@ -61,7 +61,7 @@ def _as_row(context: Any, cells: Any) -> Any:
     return types.int64[::1](cells), lambda context, builder, signature, arguments: arguments[0]
 
 
-as_row = intrinsic(_as_row)
+as_row: Any = intrinsic(_as_row)
 
 
 @rule

@@ -7,11 +7,12 @@ They hold the row, then each seat's return as float bits.
 from typing import Any
 
 from .bits import as_float, as_word
+from .jit import UNBOUND
 from .row import CHANCE, INVALID, PLAYER, Row, Rules, as_row
 from .streams import draw
 
 RELEASE_GIL = False  # each call is shorter than handing the lock over
-rules: Rules
+rules: Rules = UNBOUND
 
 
 def _advance(row: Row, params: Row, seats: int, action: int) -> None:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ..core.errors import PlayerError, shown
 from ..core.game import Game
 from ..core.opponent import Choice, Opponent
-
 from ..core.state import State
 from ..core.types import move_text
 from ..kernels.streams import unit

@@ -51,26 +51,26 @@ class Strategy(Opponent):
             hint = "Wrap a function of (observations, masks) in Policy."
             raise SpecError(f"The player {self} must take {_CALL}. {hint}") from error
 
-    def _call(self, view: Any, moves: list[Move], kept: Any, limits: dict[str, Any]) -> tuple[Decision, Any]:
-        """The decision, and all that the player keeps."""
+    def _call(self, view: Any, moves: list[Move], kept: Any, limits: dict[str, Any]) -> tuple[Any, Any, Any]:
+        """The player's output, the memory that it was given, and a class's instance attributes."""
         if not inspect.isclass(self.player):
-            decision = _as_decision(_entry(self.player)(view, moves, kept, limits), moves, kept)
-            return decision, decision.memory
+            return _entry(self.player)(view, moves, kept, limits), kept, None
         if kept is None:
             instance, memory = self.player(), None
         else:
             instance, memory = object.__new__(self.player), kept["memory"]
             vars(instance).update(kept["attributes"])
-        decision = _as_decision(_entry(instance)(view, moves, memory, limits), moves, memory)
-        return decision, {"memory": decision.memory, "attributes": vars(instance)}
+        return _entry(instance)(view, moves, memory, limits), memory, vars(instance)
 
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
-        arguments = state.view(seat), state.legal_moves(seat), None if memory is None else json.loads(memory)
+        view, moves, kept = state.view(seat), state.legal_moves(seat), None if memory is None else json.loads(memory)
         try:
-            decision, kept = self._call(*arguments, {**limits, "key": one_way(key)})
+            output, given, attributes = self._call(view, moves.copy(), kept, {**limits, "key": one_way(key)})
         except (Exception, SystemExit) as error:
             raise PlayerError(f"{self} raised {type(error).__name__}: {str(error)[:1000]}") from error
         try:
+            decision = _as_decision(output, moves, given)
+            kept = decision.memory if attributes is None else {"memory": decision.memory, "attributes": attributes}
             action, weights = _resolve(decision, state, seat, key)
             return Choice(action, _memory_text(kept), _explanation(decision.explanation), weights)
         except (TypeError, ValueError, RecursionError) as error:

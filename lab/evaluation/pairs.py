@@ -21,7 +21,8 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 def _play(tables: Tables, count: int, players: tuple[Opponent, Opponent], seat: int, opening: int) -> list[str]:
     """Play one game at the first `count` tables, the first player in `seat`. Return the reasons for failures."""
-    live, reasons = tables.all[:count], []
+    live = tables.all[:count]
+    reasons: list[str] = []
     tables.restart(live)
     held = live[tables.status[live] == HELD]
     tables.play(held, np.full(len(held), tables.game.idle_action, np.int64))

@@ -10,7 +10,8 @@ from . import actions
 from .board import CASTLING, CLOCK, COLOURS, EN_PASSANT, MOVE_NUMBER, PIECES, SIDE
 
 MAX_COUNTER = 1_000_000
-_ORIGINS, _TARGETS = actions.ORIGIN.tolist(), actions.TARGET.tolist()
+_ORIGINS: list[int] = actions.ORIGIN.tolist()
+_TARGETS: list[int] = actions.TARGET.tolist()
 _RIGHTS = (("K", chess.H1), ("Q", chess.A1), ("k", chess.H8), ("q", chess.A8))
 
 

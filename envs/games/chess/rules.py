@@ -121,7 +121,7 @@ def observe_frame(row: Row, frame: int, seat: int, out: Any, plane: int) -> None
 
 @rule
 def observe(row: Row, params: Row, seat: int, out: Any) -> None:
-    """Planes of [rank, file], with ranks mirrored for Black. The clock fills one cell of its two planes for each ply."""
+    """Planes of [rank, file], with ranks mirrored for Black. The clock fills one cell for each ply."""
     fill(out, SEE_BLACK * 64, (SEE_BLACK + seat) * 64, 1)
     fill(out, SEE_TO_MOVE * 64, (SEE_TO_MOVE + (row[SIDE] == seat)) * 64, 1)
     mark(out, SEE_CASTLING, u64(row[CASTLING]), seat)

@@ -35,7 +35,7 @@ def diagram(view: Any) -> str:
 def picture(view: Any) -> "Image":
     from ...core.drawing import card_table
 
-    latest = next((moves for moves in reversed(view["history"]) if moves), [])
+    latest: Any = next((moves for moves in reversed(view["history"]) if moves), [])
     middle = f"Pot {view['pot']}\n{_betting(latest[-2:])}"
     return card_table(
         [_hand(view, s) for s in (0, 1)], [_caption(view, s) for s in (0, 1)], view["board"], middle, view

@@ -41,14 +41,15 @@ DECK = LEFT + 1  # ascending, so that it is also the list of chance outcomes
 ROW_SIZE = DECK + DECK_SIZE + 1
 
 # The observation.
-SEE_CARDS = 0  # 52 each: hole cards, flop, turn, river
-SEE_RANKS = SEE_CARDS + 4 * DECK_SIZE  # 13 each: the higher and the lower hole card
+SEE_HOLE = 0
+SEE_BOARD = SEE_HOLE + DECK_SIZE  # 1 for a card of the flop, 0.75 for the turn, 0.5 for the river
+SEE_RANKS = SEE_BOARD + DECK_SIZE  # 13 each: the higher and the lower hole card
 SEE_DRAWS = SEE_RANKS + 2 * 13  # suited, paired; for each hole card, board cards of its rank and cards of its suit
 SEE_STREET = SEE_DRAWS + 6
 SEE_TURN = SEE_STREET + 4  # on the button; to act
 SEE_CHIPS = SEE_TURN + 2  # own, then the other's: stack behind, spent, street bet. Then the amount to call.
-SEE_BETTING = SEE_CHIPS + 7  # [street, action, (made, street total)]
-OBSERVATION_SIZE = SEE_BETTING + 4 * KEPT_ACTIONS * 2
+SEE_BETTING = SEE_CHIPS + 7  # [street, action]: 0 until it is made, then from 0.25 to 1 with its street total
+OBSERVATION_SIZE = SEE_BETTING + 4 * KEPT_ACTIONS
 
 deal = pick
 
@@ -221,9 +222,9 @@ def observe_cards(row: Row, seat: int, out: Any) -> None:
     hole = CARDS + 2 * seat
     for index in range(hole, min(hole + 2, CARDS + row[DEALT])):
         if row[index] != UNKNOWN:
-            out[SEE_CARDS + row[index]] = 1
+            out[SEE_HOLE + row[index]] = 1
     for index in range(row[DEALT] - HOLE_CARDS):
-        out[SEE_CARDS + max(1, index - 1) * DECK_SIZE + row[CARDS + HOLE_CARDS + index]] = 1
+        out[SEE_BOARD + row[CARDS + HOLE_CARDS + index]] = 1 - 0.25 * max(0, index - 2)
     high, low = max(row[hole], row[hole + 1]), min(row[hole], row[hole + 1])
     if row[DEALT] < 2 * seat + 2 or high == UNKNOWN:
         return
@@ -255,8 +256,7 @@ def observe(row: Row, params: Row, seat: int, out: Any) -> None:
     for street in range(min(row[STREET], RIVER) + 1):
         first = street * KEPT_ACTIONS
         for slot in range(first, first + min(row[ACTIONS + street], KEPT_ACTIONS)):
-            out[SEE_BETTING + 2 * slot] = 1
-            out[SEE_BETTING + 2 * slot + 1] = math.sqrt(row[TOTALS + slot] * scale)
+            out[SEE_BETTING + slot] = 0.25 + 0.75 * math.sqrt(row[TOTALS + slot] * scale)
 
 
 @rule

@@ -41,7 +41,8 @@ class PayoffTable:
 
 
 def _shape(payoffs: list[Any]) -> list[int]:
-    shape, item = [], payoffs
+    shape = []
+    item: Any = payoffs
     while isinstance(item, list):
         shape.append(len(item))
         item = item[0] if item else None

@@ -1,0 +1,56 @@
+import warnings
+
+import pettingzoo
+import pytest
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
+
+from examples.custom_game import Race, RaceState
+from gamelab.envs import ConformanceError, aec_env, check_game, parallel_env
+from gamelab.envs.games.kuhn.game import Kuhn, KuhnState
+from tests.support import NO_DECISIONS, REGISTERED, VARIANTS, over
+
+
+@over(REGISTERED + VARIANTS + NO_DECISIONS)
+def test_every_game_conforms(spec):
+    check_game(spec, episodes=2 if spec.startswith("chess") else 20, max_steps=120)
+
+
+@over(REGISTERED + VARIANTS + NO_DECISIONS)
+def test_pettingzoo_accepts_every_game(spec):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", "Action mask numpy array is all zeros")  # true of a finished agent
+        api_test(aec_env(spec), 100)
+        parallel_api_test(parallel_env(spec), 100)
+        seed_test(lambda: aec_env(spec), 50)
+        parallel_seed_test(lambda: parallel_env(spec), 50)
+
+
+@over(REGISTERED)
+def test_pettingzoo_makes_every_game_by_id(spec):
+    assert isinstance(pettingzoo.make("aec", f"gamelab/{spec}-v0"), pettingzoo.AECEnv)
+    assert isinstance(pettingzoo.make("parallel", f"gamelab/{spec}-v0", max_cycles=3), pettingzoo.ParallelEnv)
+
+
+@pytest.mark.parametrize(
+    ("method", "broken", "claim"),
+    [
+        ("_legal_actions", lambda self, seat: [1, 0], "must ascend"),
+        ("_legal_actions", lambda self, seat: [0, 5], "below num_distinct_actions"),
+        ("chance_outcomes", lambda self: [(0, 0.5), (3, 0.4)], "sum to 1"),
+        ("returns", lambda self: [float(self.is_terminal())] * 2, "sum to utility_sum"),
+        ("returns", lambda self: [5.0 * self.is_terminal(), -5.0 * self.is_terminal()], "utility bounds"),
+        ("_observation_tensor", lambda self, seat: [0.0], "declared size"),
+        ("_information_state_string", lambda self, seat: "", "perfect recall"),
+    ],
+)
+def test_the_suite_names_a_broken_rule(monkeypatch, method, broken, claim):
+    monkeypatch.setattr(RaceState, method, broken)
+    with pytest.raises(ConformanceError, match=claim):
+        check_game(Race())
+
+
+def test_the_suite_finds_a_leak(monkeypatch):
+    monkeypatch.setattr(KuhnState, "_view", lambda self, seat: str(self))
+    with pytest.raises(ConformanceError, match="must not depend on what it cannot see"):
+        check_game(Kuhn())
