@@ -9,7 +9,9 @@ from .timing import rates
 
 def _main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("words", nargs="*", help="run only the rows whose title has one of these, or 'start-up'")
+    parser.add_argument(
+        "words", nargs="*", help="run only the rows whose title has one of these, 'start-up' or 'reading'"
+    )
     parser.add_argument("--seconds", type=float, default=3, help="how long each contender is measured")
     options = parser.parse_args()
 
@@ -29,6 +31,10 @@ def _main() -> None:
         )
     if wanted("start-up"):
         _limits("Start-up", "s", startup.rows())
+    if wanted("reading"):
+        from .durable import reading_rows
+
+        _limits("Reading, with 100,000 matches", "ms", reading_rows())
 
 
 def _limits(heading: str, unit: str, rows) -> None:

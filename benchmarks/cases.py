@@ -52,6 +52,29 @@ CASES = [
     Case(
         "MaskablePPO, hold'em", ("ours:ppo", "holdem", 256), {"PettingZoo": ("peers:pettingzoo_ppo", "holdem", 256)}, 10
     ),
+    Case("Durable run, chess", ("durable:run", "chess"), {"PettingZoo": ("peers:pettingzoo_aec", "chess")}, 10),
+    Case(
+        "Durable run_many, hold'em",
+        ("durable:run_many", "holdem"),
+        {"PettingZoo": ("peers:pettingzoo_aec", "holdem")},
+        2,
+    ),
+    Case(
+        "Durable run_many, hold'em, timing creation too",
+        ("durable:run_many", "holdem", True),
+        {"PettingZoo": ("peers:pettingzoo_aec", "holdem")},
+    ),
+    Case(
+        "Durable run, hold'em, a commit for each hand",
+        ("durable:run", "holdem"),
+        {"PettingZoo": ("peers:pettingzoo_aec", "holdem")},
+    ),
+    Case(
+        "Durable act, chess, a commit for each",
+        ("durable:act", "chess"),
+        {"bare SQLite": ("durable:bare_sqlite",)},
+        0.4,
+    ),
     Case("Batch of 16, hold'em", ("ours:batch", "holdem", 16), {}),
     Case("Batch of 65,536, hold'em", ("ours:batch", "holdem", 65536), {}),
     Case("parallel_env, hold'em", ("ours:parallel", "holdem"), {}),

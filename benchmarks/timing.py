@@ -10,7 +10,8 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
-Work = Callable[[], int]  # does a slice of work and says how many steps it was
+# Does a slice of work, and says how many steps it was. One that times itself returns (steps, seconds).
+Work = Callable[[], int | tuple[int, float]]
 ROUNDS = 7
 
 _work: Work
@@ -27,9 +28,11 @@ def _prepare(call: tuple, cores: int) -> None:
 
 
 def _round(seconds: float) -> float:
-    steps, began = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - began) < seconds:
-        steps += _work()
+    steps = elapsed = 0
+    while elapsed < seconds:
+        began, done = time.perf_counter(), _work()
+        done, took = done if isinstance(done, tuple) else (done, time.perf_counter() - began)
+        steps, elapsed = steps + done, elapsed + took
     return steps / elapsed
 
 

@@ -69,6 +69,8 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             self._finish(status)
             turn = (self._seats[self.agent_selection] + 1) % len(self.agents)
         self.agent_selection = self.agents[turn]
+        if status > HELD and self.tables.on_end:
+            self.tables.on_end([0], False)
         if self.render_mode == "human":
             self.render()
 

@@ -105,7 +105,10 @@ class BatchEnv:
         tables.refuse_illegal(tables.all, checked)
         outputs = self._outputs()
         tables.run(tables.kernels.step, tables.all, checked, *outputs)
-        return BatchStep(tables.observation_shape, outputs)
+        step = BatchStep(tables.observation_shape, outputs)
+        if tables.on_end:
+            tables.on_end(np.flatnonzero(step.terminated | step.truncated).tolist(), True)
+        return step
 
     def get_observation(self) -> BatchStep:
         """The current observations, masks and players, with no rewards and no ended episodes."""

@@ -50,6 +50,8 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
             infos[agents[seat]]["illegal_action"] = True
         if over:
             self.agents = []
+            if tables.on_end:
+                tables.on_end([0], False)
         if self.render_mode == "human":
             self.render()
         truncated = status == TRUNCATED

@@ -8,6 +8,7 @@ import functools
 import itertools
 import json
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 from .core.compiled import CompiledGame
 from .core.errors import IllegalAction, ResetNeeded, SnapshotError, SpecError, Unsupported, one_of, shown, whole
 from .core.game import Game
+from .core.opponent import Choice
 from .core.seeds import checked_seed, seed_words
 from .core.state import State
 from .core.types import Dynamics
@@ -72,6 +74,8 @@ class Tables:
             raise SpecError(f"{self.count:,} such environments need {size / 2**30:,.0f} GiB; the limit is 16 GiB.")
         self.all: Indices = np.arange(self.count, dtype=np.int64)
         self.started = False
+        # Environments call this with the tables whose episodes they report as over, and whether those have restarted.
+        self.on_end: Callable[[list[int], bool], None] | None = None
         self._reserve = 1 + min(game.max_chance_nodes_in_history(), MAX_CHANCE_RUN)
         self._pool: ThreadPoolExecutor | None = None
         seed = checked_seed(seed)
@@ -99,10 +103,11 @@ class Tables:
         self.status, self.turn = self.books[:, book.STATUS], self.books[:, book.TURN]
         self.room: int = self.logs.shape[2] - self._reserve
         self._memories = memories  # (table, seat): (episode number, JSON)
+        self._choices: dict[int, tuple[int, dict[int, Choice]]] = {}
         self._states: dict[int, tuple[int, int, State]] = {}  # table: (episode number, log length, state)
 
     def _number(self, first: int) -> None:
-        self.books[:, book.NUMBER] = ((self.all + first) << book.TABLE_SHIFT) - 1
+        self.books[:, book.NUMBER] = (self.all << book.TABLE_SHIFT) + first - 1
 
     def grow_logs(self, longest: int) -> None:
         """Call this once a log is longer than `room`, so that the next step fits."""
@@ -142,12 +147,12 @@ class Tables:
 
     # Playing.
 
-    def reseed(self, seed: int, first_table: int = 0) -> None:
-        """Make the next restart play each table's first episode of `seed`."""
+    def reseed(self, seed: int, first: int = 0) -> None:
+        """Make the next restart play each table's first episode of `seed`, counting from episode number `first`."""
         self.seed = checked_seed(seed)
         self.setup[: book.SEED_HIGH + 1] = seed_words(self.seed)
-        self._number(first_table)
-        self._memories, self._states = {}, {}
+        self._number(first)
+        self._memories, self._states, self._choices = {}, {}, {}
 
     def restart(self, which: Indices) -> None:
         self.run(self.kernels.restart, which)
@@ -247,11 +252,29 @@ class Tables:
         number, memory = self._memories.get((index, seat), (-1, None))
         return memory if number == self.books[index, book.NUMBER] else None
 
-    def remember(self, index: int, seat: int, memory: str | None) -> None:
-        if memory is None:
+    def remember(self, index: int, seat: int, choice: Choice) -> None:
+        number, steps = self.books.item(index, book.NUMBER), self.books.item(index, book.STEPS)
+        if choice.memory is None:
             self._memories.pop((index, seat), None)
         else:
-            self._memories[index, seat] = int(self.books[index, book.NUMBER]), memory
+            self._memories[index, seat] = number, choice.memory
+        if self.on_end:
+            self.choices(index)[steps] = choice
+
+    # Recording.
+
+    def choices(self, index: int) -> dict[int, Choice]:
+        """While `on_end` is set: what came with the Python opponents' decisions in this episode, by step."""
+        number = self.books.item(index, book.NUMBER)
+        if self._choices.get(index, (-1,))[0] != number:
+            self._choices[index] = number, {}
+        return self._choices[index][1]
+
+    def forfeit_returns(self, earned: list[float], offender: int) -> list[float]:
+        """The returns of an episode that a seat forfeits when these have been earned."""
+        returns = np.array(earned)
+        self.kernels.charge(self.setup, offender, returns, np.zeros(self.seats))
+        return list(returns.tolist())
 
     # Snapshots.
 
@@ -306,9 +329,7 @@ class Tables:
 
     def load(self, state: State) -> None:
         """Start every table's next episode from a State. Submissions made out of seat order are taken back."""
-        waiting = min(state.actors(), default=0)
-        actions = [action for action in state.history() if action >= 0]
-        actions += [action for seat, action in sorted(state.pending_actions().items()) if seat < waiting]
+        actions = state.turns()
         books = np.zeros((self.count, book.LAST_LENGTH), np.int64)
         books[:, book.NUMBER], books[:, book.LENGTH] = self.books[:, book.NUMBER] + 1, len(actions)
         books[:, book.STATUS] = book.HELD

@@ -9,10 +9,42 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .evaluation.pairs import evaluate
     from .evaluation.result import Evaluation
+    from .matches.errors import (
+        AttemptReused,
+        Conflict,
+        Damaged,
+        LabError,
+        NotFound,
+        RulesUnavailable,
+        SeatRefused,
+        StorageError,
+    )
+    from .matches.lab import Lab
+    from .matches.match import Match
     from .training import train
 
-__all__ = ["Evaluation", "evaluate", "train"]
-_HOMES = {"Evaluation": ".evaluation.result", "evaluate": ".evaluation.pairs", "train": ".training"}
+__all__ = [
+    "AttemptReused",
+    "Conflict",
+    "Damaged",
+    "Evaluation",
+    "Lab",
+    "LabError",
+    "Match",
+    "NotFound",
+    "RulesUnavailable",
+    "SeatRefused",
+    "StorageError",
+    "evaluate",
+    "train",
+]
+_HOMES = dict.fromkeys(__all__, ".matches.errors") | {
+    "Evaluation": ".evaluation.result",
+    "Lab": ".matches.lab",
+    "Match": ".matches.match",
+    "evaluate": ".evaluation.pairs",
+    "train": ".training",
+}
 
 
 def __getattr__(name: str) -> Any:

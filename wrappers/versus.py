@@ -38,7 +38,7 @@ class Versus:
     ) -> None:
         self.game = load_game(game, **parameters)
         self.tables = Tables(self.game, count, seed=seed, max_steps=max_steps, on_illegal=on_illegal, threads=threads)
-        players = opponent if isinstance(opponent, list | tuple) else [opponent]
+        self.players = players = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
         if not players:
             raise SpecError("opponent must be a player or a list of at least one.")
         self.opponents = [load_opponent(player, self.game) for player in players]
@@ -95,10 +95,13 @@ class Versus:
         """Play the learners' actions and the replies. Return all that each learner was paid since its last step."""
         tables = self.tables
         tables.refuse_illegal(tables.all, actions)
+        live: Any = tables.on_end and tables.status <= HELD
         tables.play(tables.all, actions)
         self._reply()
         rewards: NDArray[np.float64] = tables.owed[tables.all, self.seats] * self.reward_scale
         tables.owed.fill(0.0)
+        if tables.on_end:
+            tables.on_end(np.flatnonzero(live & (tables.status > HELD)).tolist(), False)
         return rewards
 
     def observe(self, which: Indices | None = None) -> tuple[NDArray[Any], NDArray[np.int8]]:

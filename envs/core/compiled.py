@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..kernels import tree
 from ..kernels.jit import Kernels, pinned
-from ..kernels.row import CHANCE, COUNT, FIRST, INVALID, PLAYER, REASON, SIMULTANEOUS, TERMINAL, Rules
+from ..kernels.row import CHANCE, COUNT, FIRST, INVALID, PLAYER, REASON, SIMULTANEOUS, TERMINAL
 from .errors import Unsupported
 from .game import Game
 from .seeds import Randomness, as_key
@@ -32,7 +32,7 @@ def _rebuild(kind: type[Game], parameters: dict[str, Any]) -> Game:
 class CompiledGame(Game):
     """A game whose rules are compiled. A subclass's `__init__` checks its parameters, then calls `_configure`."""
 
-    rules: Rules
+    rules: Any  # a module that fits `Rules`
     state_class: type["CompiledState"]
     label: str  # what a first compile says that it is compiling
     log_dtype: type[np.signedinteger[Any]] = np.int64  # holds every action id and chance outcome

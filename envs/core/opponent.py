@@ -74,7 +74,7 @@ class Opponent(ABC):
                 errors[index] = error
             else:
                 actions[at] = choice.action
-                tables.remember(index, seat, choice.memory)
+                tables.remember(index, seat, choice)
         return actions, errors
 
     def choose(self, state: State, seed: Randomness = None, *, seat: int | None = None, memory: Any = None) -> Decision:
@@ -85,6 +85,10 @@ class Opponent(ABC):
         choice = self.decide(state, seat, as_key(seed), None if memory is None else json.dumps(memory), NO_LIMITS)
         kept = None if choice.memory is None else json.loads(choice.memory)
         return Decision(*state.action_to_move(choice.action, seat), kept, choice.explanation, choice.weights)
+
+    def has_spec(self) -> bool:
+        """Whether loading `str(self)` gives this player again."""
+        return self.name in OPPONENTS.entries and OPPONENTS.get(self.name) is type(self)
 
     def identity(self) -> str | None:
         """A hash of what the player depends on besides its spec, such as a model file."""

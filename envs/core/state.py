@@ -398,6 +398,12 @@ class State(ABC):
             for seat, action in enumerate(step)
         ]
 
+    def turns(self) -> list[int]:
+        """What `submit` takes, one by one, to get here. Submissions made out of seat order are left out."""
+        waiting = min(self.actors(), default=0)
+        pending = [action for seat, action in sorted(self._pending.items()) if seat < waiting]
+        return [action for action in self._history if action != INVALID_ACTION] + pending
+
     def move_number(self) -> int:
         return len(self._history) - self._rounds * (self.num_players() - 1)
 

@@ -4,6 +4,7 @@
 Kernels that add to the logs return the longest one, so that the caller can grow them in time.
 """
 
+import math
 from typing import Any
 
 from .bits import as_float, u64
@@ -93,17 +94,20 @@ def _begin_next(table: Table) -> None:
         book[STATUS], book[TURN] = HELD, 0
 
 
+def charge(setup: Any, offender: int, earned: Any, owed: Any) -> None:
+    """Bring the offender's return down to the minimum. In a constant-sum game the others share the rest."""
+    seats, penalty = len(earned), as_float(setup[MIN_UTILITY]) - earned[offender]
+    rest = as_float(setup[UTILITY_SUM]) - penalty
+    for seat in range(seats):
+        rest -= earned[seat]
+    share = rest / (seats - 1) if seats > 1 and not math.isnan(rest) else 0.0
+    for seat in range(seats):
+        owed[seat] += penalty if seat == offender else share
+        earned[seat] += penalty if seat == offender else share
+
+
 def _forfeit(table: Table) -> None:
-    """Bring the return of the seat to act down to the minimum. In a constant-sum game the others share the rest."""
-    offender, seats = table.book[TURN], len(table.owed)
-    penalty = as_float(table.setup[MIN_UTILITY]) - table.earned[offender]
-    rest = as_float(table.setup[UTILITY_SUM]) - penalty
-    for seat in range(seats):
-        rest -= table.earned[seat]
-    share = rest / (seats - 1) if seats > 1 and rest == rest else 0.0
-    for seat in range(seats):
-        table.owed[seat] += penalty if seat == offender else share
-        table.earned[seat] += penalty if seat == offender else share
+    charge(table.setup, table.book[TURN], table.earned, table.owed)
     table.book[STATUS] = FORFEITED
 
 

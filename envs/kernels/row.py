@@ -5,7 +5,8 @@ A position is one flat row of 64-bit integers. It starts with the header below; 
 
 from typing import Any, Protocol
 
-from numba.core import types
+from numba import types
+from numba.core.types.common import Buffer
 from numba.extending import intrinsic
 
 from .bits import u64
@@ -56,7 +57,7 @@ class Rules(Protocol):
 
 def _as_row(context: Any, cells: Any) -> Any:
     """View an `array.array("q")` as a NumPy array, so that the rules compile once for both. They share a layout."""
-    if not (isinstance(cells, types.Buffer) and (cells.dtype, cells.ndim, cells.layout) == (types.int64, 1, "C")):
+    if not (isinstance(cells, Buffer) and (cells.dtype, cells.ndim, cells.layout) == (types.int64, 1, "C")):
         return None
     return types.int64[::1](cells), lambda context, builder, signature, arguments: arguments[0]
 

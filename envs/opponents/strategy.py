@@ -165,4 +165,4 @@ def _memory_text(memory: Any) -> str | None:
 def _explanation(text: Any) -> str | None:
     if text is not None and not (isinstance(text, str) and len(text) <= MAX_EXPLANATION):
         raise ValueError(f"an explanation is text of at most {MAX_EXPLANATION:,} characters, not {shown(text)}.")
-    return text
+    return text and text.encode(errors="replace").decode()  # a lone surrogate could not be stored

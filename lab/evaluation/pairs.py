@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ...envs import Game, Opponent, load_game, load_opponent
 from ...envs.core.errors import whole
 from ...envs.core.seeds import checked_seed
-from ...envs.kernels.book import FORFEITED, HELD, LENGTH, LIVE, TERMINATED, TRUNCATED
+from ...envs.kernels.book import FORFEITED, HELD, LENGTH, LIVE, TABLE_SHIFT, TERMINATED, TRUNCATED
 from ...envs.tables import Tables
 from .result import Evaluation, interval
 
@@ -78,7 +78,7 @@ def evaluate(
     for first in range(0, pairs, size):
         count = min(size, pairs - first)
         for seat in range(seats):
-            tables.reseed(seed, first)
+            tables.reseed(seed, first << TABLE_SHIFT)
             failures.update(_play(tables, count, players, seat, opening))
             part = seat, slice(first, first + count)
             returns[part], ends[part] = tables.earned[:count, seat], tables.status[:count]

@@ -1,0 +1,1 @@
+"""Durable matches in one SQLite file."""

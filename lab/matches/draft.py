@@ -1,0 +1,145 @@
+"""A change to a match, worked out in memory and outside any lock."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ...envs import Game, IllegalAction, Information, Opponent, Parameter, PlayerError, RewardModel
+from ...envs.core.errors import whole
+from ...envs.core.opponent import Choice
+from . import records, transitions
+from .playout import Playout
+from .records import Birth, Chunk, Head, Limits, Record, Seat, Setup, Standing, Step, encode
+
+DEFAULT_SECONDS, DEFAULT_BYTES = 3600.0, 2**30
+SLICE = 0.02  # a run commits at least this often, in seconds, unless one decision takes longer
+SLOW = 0.005  # and before asking a seat that last took this long
+
+
+def default_limits(game: Game) -> Limits:
+    per_round = game.num_players() if game.game_type.dynamics == "simultaneous" else 1
+    return Limits(game.max_game_length() * per_round, DEFAULT_SECONDS, DEFAULT_BYTES)
+
+
+def chosen_limits(base: Limits, decisions: Any, seconds: Any, size: Any) -> Limits:
+    return Limits(
+        base.decisions if decisions is None else whole("max_decisions", decisions, 1, 2**62),
+        base.seconds if seconds is None else Parameter(float, low=1e-6, high=1e9).check("max_seconds", seconds),
+        base.bytes if size is None else whole("max_bytes", size, 1, 2**62),
+    )
+
+
+def new_setup(game: Game, seats: Iterable[Seat], limits: Limits) -> Setup:
+    kind = game.game_type
+    secret_pay = kind.information == Information.IMPERFECT_INFORMATION and kind.reward_model == RewardModel.REWARDS
+    return Setup(
+        kind.short_name, game.identity, kind.version, tuple(seats), limits, game.moves_are_public, not secret_pay
+    )
+
+
+class Draft:
+    """A record with a newer head, and the steps that lead there and are not yet stored."""
+
+    def __init__(self, base: Record, playout: Playout) -> None:
+        self.base, self.head, self.playout = base, base.head, playout
+        self._chunks: list[Chunk] = []
+        self._steps: list[bytes] = []
+        self._bytes = 0
+        self._slow: dict[int, bool] = {}
+
+    @classmethod
+    def new(
+        cls,
+        game: Game,
+        setup: Setup,
+        seed: int,
+        script: Sequence[int] = (),
+        *,
+        episode: int = 0,
+        origin: str = "created",
+        source: dict[str, Any] | None = None,
+        choices: Mapping[int, Choice] | None = None,
+    ) -> "Draft":
+        """A match that starts with `script`: actions and chance outcomes in turn order. `choices` adds to its decisions."""
+        playout, rest = Playout(game, seed, episode), iter(script)
+        start = playout.settle(rest)
+        birth = Birth(seed, episode, origin, source or {}, [0] * len(setup.seats), start)
+        draft = cls(Record(0, setup, birth, transitions.born(start, playout.state.terminal_reason())), playout)
+        for action in rest:
+            if draft.standing.status != "ready":
+                break
+            choice = choices.get(playout.decisions) if choices else None
+            draft.add(playout.play(draft.head.latest.actors[0], choice or Choice(action), rest))
+        return draft
+
+    @property
+    def standing(self) -> Standing:
+        return self.head.standing
+
+    @standing.setter
+    def standing(self, standing: Standing) -> None:
+        self.head = Head(standing, *self.head[1:])
+
+    @property
+    def record(self) -> Record:
+        base = self.base
+        return Record(base.id, base.setup, base.birth, self.head)
+
+    def add(self, step: Step) -> None:
+        """Accept the step that the playout has just made, if the limits allow it."""
+        data, before = encode(step), self.head.standing.decisions
+        ending = None if step.after.actors else self.playout.state.terminal_reason()
+        self.head = transitions.accept(self.head, step.after, len(data), ending, self.base.setup.limits)
+        if self.head.standing.decisions > before:
+            self._steps.append(data)
+            self._bytes += len(data)
+            if len(self._steps) >= records.CHUNK_STEPS or self._bytes >= records.CHUNK_BYTES:
+                self._pack()
+
+    def _pack(self) -> None:
+        if self._steps:
+            self._chunks.append(records.pack(self.head.standing.decisions - len(self._steps), self._steps))
+            self._steps, self._bytes = [], 0
+
+    def take_chunks(self) -> list[Chunk]:
+        self._pack()
+        chunks, self._chunks = self._chunks, []
+        return chunks
+
+    def automatic(self, players: Sequence[Opponent | None]) -> int | None:
+        """The first seat to act that has a player."""
+        for seat in self.head.latest.actors:
+            if players[seat] is not None:
+                return seat
+        return None
+
+    def decide(self, seat: int, player: Any) -> None:
+        """Ask a seat's player. If it fails, so does the match."""
+        playout, limits = self.playout, self.base.setup.limits
+        told = {"decisions_left": limits.decisions - playout.decisions, "seconds": limits.seconds}
+        try:
+            choice = player.decide(playout.state, seat, playout.key(seat), playout.memories.get(seat), told)
+            step = playout.play(seat, choice)
+        except (PlayerError, IllegalAction) as error:
+            reason = f"seat {seat} failed: {error}"[:2000].encode(errors="replace").decode()
+            self.standing = transitions.become(self.standing, "failed", reason, seat)
+        else:
+            self.add(step)
+
+    def run_slice(self, players: Sequence[Any], deadline: float) -> None:
+        """Make decisions until it is time to commit, or the run is over."""
+        now = time.monotonic()
+        commit_at, first = now + SLICE, self.head.standing.decisions
+        while self.head.standing.status == "running":
+            if (seat := self.automatic(players)) is None:
+                self.standing = transitions.become(self.standing, "ready")
+            elif now >= deadline:
+                self.standing = transitions.become(self.standing, "paused", transitions.TIME_LIMIT)
+            elif self.head.standing.decisions > first and (
+                now >= commit_at or self._slow.get(seat, not players[seat].trusted)
+            ):
+                return
+            else:
+                self.decide(seat, players[seat])
+                asked, now = now, time.monotonic()
+                self._slow[seat] = now - asked >= SLOW

@@ -1,0 +1,392 @@
+"""`Lab`: durable matches in one SQLite file."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from ...envs import Game, IllegalAction, Move, Parameter, SpecError, State, aec_env, load_game, parallel_env
+from ...envs.core.errors import one_of, shown, whole
+from ...envs.core.opponent import Choice
+from ...envs.core.seeds import checked_seed
+from ...wrappers import gym_env
+from . import ledger, transitions
+from .draft import Draft, chosen_limits, default_limits, new_setup
+from .errors import Conflict
+from .ledger import Ledger, Request, checked_name
+from .listing import Matches
+from .match import Match, viewer
+from .reader import Reader, match_number
+from .recording import Recorder, innermost
+from .records import Birth, Head, Outcome, Record
+from .replay import Frame, frames, write_gif
+from .runner import GROUP, Progress, Runner
+from .seats import Players, Roster, by_seat, label
+from .store import Attempt
+
+Env = TypeVar("Env")
+MAX_MANY = 1_000_000
+
+
+class Lab:
+    """One principal's matches. Threads may share a Lab, and processes may share its file.
+
+    Every change takes an `attempt_key`. Repeating a request with its key returns the first receipt and does nothing.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] = "lab.db", *, principal: str = "local") -> None:
+        if not isinstance(path, str | os.PathLike) or os.fspath(path) in ("", ":memory:") or "\0" in str(path):
+            raise SpecError(f"A lab needs the path of a file, not {shown(path)}.")
+        self.path, self.principal = Path(path).expanduser().resolve(), checked_name("principal", principal)
+        self._reader, self._roster = Reader(self.path, principal), Roster(principal)
+        self._ledger = Ledger(self._reader)
+        with self._reader.store.reading():  # refuses a file of another kind or a newer format
+            pass
+
+    def close(self) -> None:
+        self._reader.store.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    # Making matches.
+
+    def create(
+        self, game: Any, seats: Players, *, seed: int | None = None, attempt_key: str | None = None, **limits: Any
+    ) -> Match:
+        """A new match. Each seat is "human" or a player. `game` may also be a State, or a single environment, to start from.
+
+        Limits: `max_decisions`, `max_seconds` for each run, and `max_bytes`.
+        """
+        return self._create(game, seats, [(ledger.attempt_key(attempt_key), seed)], **limits)[0]
+
+    def create_many(
+        self, game: Any, seats: Players, seeds: Iterable[int | None], *, attempt_key: str | None = None, **limits: Any
+    ) -> list[Match]:
+        """One match for each seed, many to a commit."""
+        return self._create(game, seats, _numbered(attempt_key, seeds), **limits)
+
+    def _create(
+        self,
+        start: Any,
+        seats: Players,
+        orders: list[tuple[str, Any]],
+        *,
+        max_decisions: int | None = None,
+        max_seconds: float | None = None,
+        max_bytes: int | None = None,
+    ) -> list[Match]:
+        start = innermost(start).game_state() if hasattr(start, "reset") and not hasattr(start, "num_envs") else start
+        game, script = (start.get_game(), start.turns()) if isinstance(start, State) else (load_game(start), [])
+        players = by_seat(seats, game.num_players(), every=True)
+        limits = chosen_limits(default_limits(game), max_decisions, max_seconds, max_bytes)
+        shared = Request.of("", game.identity, script, *limits, *(label(players[s]) for s in sorted(players))).digest
+        seeds = [checked_seed(seed) for _, seed in orders]
+        self._reader.know(game)
+        setup, matches = None, list[Match]()
+        for first in range(0, len(orders), GROUP):
+            requests = [Request.of(key, "create", shared, seed) for key, seed in orders[first : first + GROUP]]
+            found, changes = self._ledger.look_up(requests), []
+            for request, seed, earlier in zip(requests, seeds[first : first + GROUP], found, strict=True):
+                if earlier is None:
+                    setup = setup or new_setup(
+                        game, (self._roster.seat(players[s], game) for s in sorted(players)), limits
+                    )
+                    changes.append((request, Draft.new(game, setup, seed, script)))
+            receipts = iter(self._ledger.commit(changes))
+            matches += (earlier or next(receipts) for earlier in found)
+        return matches
+
+    def branch(
+        self,
+        id: str,
+        *,
+        revision: int,
+        at: int | None = None,
+        seats: Players | None = None,
+        seed: int | None = None,
+        max_decisions: int | None = None,
+        max_seconds: float | None = None,
+        max_bytes: int | None = None,
+        attempt_key: str | None = None,
+    ) -> Match:
+        """A new match that shares the first `at` decisions and the memories of that moment.
+
+        A seat that `seats` replaces starts without memory. Without a `seed`, chance deals what it would have dealt.
+        """
+        named = (
+            seats.items() if isinstance(seats, Mapping) else enumerate(seats) if isinstance(seats, list | tuple) else ()
+        )
+        labels = sorted((str(seat), label(player)) for seat, player in named if player is not None)
+        asked = at, labels, seed, max_decisions, max_seconds, max_bytes
+        request, parent = self._begin(attempt_key, "branch", id, revision, *asked)
+        if isinstance(parent, Match):
+            return parent
+        transitions.require(parent.head.standing, "branch", revision)
+        at, playout, birth = _checkpoint(parent, at), self._reader.start(parent), parent.birth
+        lineup, since = list(parent.setup.seats), [min(first, at) for first in birth.since]
+        for seat, player in by_seat(seats, len(lineup)).items():
+            old, lineup[seat] = lineup[seat], self._roster.seat(player, playout.game)
+            since[seat] = since[seat] if (old.name, old.identity) == (lineup[seat].name, lineup[seat].identity) else at
+        limits = chosen_limits(parent.setup.limits, max_decisions, max_seconds, max_bytes)
+        streams = (birth.seed, birth.episode) if seed is None else (checked_seed(seed), 0)
+        record = Record(
+            0,
+            parent.setup._replace(seats=tuple(lineup), limits=limits),
+            Birth(*streams, "branch", {"match": str(parent.id), "at": at}, since, birth.start),
+            transitions.born(birth.start, playout.state.terminal_reason()),
+        )
+        draft = Draft(record, playout)
+        playout.check(parent, birth.start)
+        for step in self._reader.steps(parent.id, 0, at):
+            if draft.standing.status == "ready":
+                playout.follow(parent, step, thorough=True)
+                draft.add(step)
+        if draft.standing.decisions < at:
+            raise SpecError(f"The first {at} decisions do not fit the branch's limits, {limits}.")
+        playout.reseed(*streams)
+        playout.memories = {seat: memory for seat, memory in playout.memories.items() if since[seat] < at}
+        return self._ledger.commit([(request, draft)], parent)[0]
+
+    # Changing them.
+
+    def _begin(self, key: str | None, command: str, id: str, *inputs: Any) -> tuple[Request, Match | Record]:
+        """The request, with its earlier receipt or else its match's record."""
+        match = match_number(id)
+        request = Request.of(ledger.attempt_key(key), command, match, *inputs)
+        (found,) = self._ledger.look_up([request], [match])
+        return request, found if isinstance(found, Match) else self._reader.as_shown(found)
+
+    def act(
+        self,
+        id: str,
+        *,
+        seat: int,
+        action: str | Move,
+        amount: int | None = None,
+        revision: int,
+        attempt_key: str | None = None,
+    ) -> Match:
+        """Play a human seat's move."""
+        action = action.id if isinstance(action, Move) else action
+        request, record = self._begin(attempt_key, "act", id, revision, seat, action, amount)
+        if isinstance(record, Match):
+            return record
+        transitions.require(record.head.standing, "act in", revision, "ready")
+        seat = whole("The seat", seat, 0, len(record.setup.seats) - 1)
+        if record.setup.seats[seat].kind != "external":
+            raise IllegalAction(f"Seat {seat} is played by {shown(record.setup.seats[seat].name)}: use step or run.")
+        draft = Draft(record, self._reader.borrow(record))
+        draft.add(draft.playout.play(seat, Choice(draft.playout.state.move_to_action(action, amount, seat))))
+        return self._ledger.commit([(request, draft)])[0]
+
+    def step(self, id: str, *, revision: int, seats: Players | None = None, attempt_key: str | None = None) -> Match:
+        """Make one automatic decision. `seats` supplies again the players that the record alone may not run."""
+        request, record = self._begin(attempt_key, "step", id, revision)
+        if isinstance(record, Match):
+            return record
+        transitions.require(record.head.standing, "step", revision, "ready")
+        draft = Draft(record, self._reader.borrow(record))
+        players = self._roster.players(record, draft.playout.game, seats)
+        if (seat := draft.automatic(players)) is None:
+            raise Conflict(f"Cannot step: the match is waiting for the human in seat {record.head.latest.actors[0]}.")
+        draft.decide(seat, players[seat])
+        return self._ledger.commit([(request, draft)])[0]
+
+    def _run(
+        self, command: str, orders: list[tuple[str, Any]], seats: Players | None, progress: Progress | None
+    ) -> list[Match]:
+        numbered = [(key, match_number(id), revision) for key, (id, revision) in orders]
+        requests = [(Request.of(key, command, match, revision), match, revision) for key, match, revision in numbered]
+        return list(Runner(self._ledger, self._roster, command, seats, progress).run(requests))
+
+    def run(
+        self,
+        id: str,
+        *,
+        revision: int,
+        seats: Players | None = None,
+        progress: Progress | None = None,
+        attempt_key: str | None = None,
+    ) -> Match:
+        """Play a ready match until it ends, pauses or needs a human. `progress` gets the match after each commit."""
+        return self._run("run", [(ledger.attempt_key(attempt_key), (id, revision))], seats, progress)[0]
+
+    def resume(
+        self,
+        id: str,
+        *,
+        revision: int,
+        seats: Players | None = None,
+        progress: Progress | None = None,
+        attempt_key: str | None = None,
+    ) -> Match:
+        """`run`, for a paused or interrupted match."""
+        return self._run("resume", [(ledger.attempt_key(attempt_key), (id, revision))], seats, progress)[0]
+
+    def run_many(
+        self,
+        matches: Iterable[Match],
+        *,
+        seats: Players | None = None,
+        progress: Progress | None = None,
+        attempt_key: str | None = None,
+    ) -> list[Match]:
+        """`run` each match at its revision. Short matches between built-in players share commits."""
+        return self._run("run", _numbered(attempt_key, ((m.id, m.revision) for m in matches)), seats, progress)
+
+    def pause(
+        self, id: str, *, revision: int | None = None, run_revision: int | None = None, attempt_key: str | None = None
+    ) -> Match:
+        """Pause a ready or running match. With `run_revision`, that run's later decisions do not make this stale."""
+        return self._halt("pause", id, revision, run_revision, None, attempt_key)
+
+    def stop(
+        self,
+        id: str,
+        *,
+        revision: int | None = None,
+        run_revision: int | None = None,
+        outcome: Mapping[str, Any] | None = None,
+        attempt_key: str | None = None,
+    ) -> Match:
+        """End a match for good. `outcome` records a result apart from the rules': {"reason": ..., "returns": [...]}."""
+        return self._halt("stop", id, revision, run_revision, outcome and _outcome(outcome), attempt_key)
+
+    def _halt(self, command: str, id: str, revision: Any, run_revision: Any, outcome: Any, key: str | None) -> Match:
+        request, found = self._begin(key, command, id, revision, run_revision, outcome)
+        if isinstance(found, Match):
+            return found
+        if outcome and len(outcome.returns) != len(found.setup.seats):
+            raise SpecError(
+                f"An outcome needs a return for each of {len(found.setup.seats)} seats, not {outcome.returns}."
+            )
+        with self._ledger.writing(request) as queries:  # decided under the lock, or a fast worker would always win
+            if not (attempt := self._ledger.earlier(queries, request)):
+                before = self._reader.as_shown(queries.record(found.id))
+                was, standing = (
+                    before.head.standing,
+                    transitions.halt(before.head.standing, command, revision, run_revision, outcome or None),
+                )
+                after = before._replace(head=Head(standing, before.head.latest, before.head.size))
+                queries.update(after, was.revision)
+                queries.add_attempt(request.key, Attempt(request.digest, after.id, standing))
+                self._ledger.end_run(queries, before, standing if was.status == "running" else was)
+        return self._ledger.repeat(request, attempt) if attempt else self._ledger.receipt(request, after)
+
+    def delete(self, id: str, *, revision: int, attempt_key: str | None = None) -> None:
+        """Remove a match that is not running. Its branches stay whole. A damaged one goes at any revision."""
+        self._ledger.delete(
+            Request.of(ledger.attempt_key(attempt_key), "delete", match_number(id), revision),
+            match_number(id),
+            revision,
+        )
+
+    # Reading them.
+
+    def get(self, id: str) -> Match:
+        """The match as `matches` lists it: at once, however long it is, since its steps are read only on use."""
+        return Match(self._reader, self._reader.record(id))
+
+    def inspect(self, id: str, *, seat: int | None = None, at: int | None = None) -> Match:
+        """The match as a seat sees it, or the researcher, after `at` decisions (by default all)."""
+        record = self._reader.record(id)
+        match = Match(self._reader, record, seat, _checkpoint(record, at))
+        _ = match.verified  # damage is reported now, not when a field is read
+        return match
+
+    def replay(self, id: str, *, seat: int | None = None) -> Match:
+        """Check every step against the rules, and return the match. `Damaged` names the first step that differs."""
+        match = Match(self._reader, self._reader.record(id), seat)
+        match.verify_every_step()
+        return match
+
+    def frames(
+        self, id: str, *, seat: int | None = None, first: int = 0, last: int | None = None
+    ) -> Iterator[Frame]:
+        """Checkpoints `first` to `last` in turn, each checked against the rules before it is given."""
+        record = self._reader.record(id)
+        last = _checkpoint(record, last)
+        return itertools.islice(
+            frames(self._reader, record, viewer(record, seat)), whole("first", first, 0, last), last + 1
+        )
+
+    def write_gif(
+        self,
+        id: str,
+        path: str | os.PathLike[str],
+        *,
+        seat: int | None = None,
+        first: int = 0,
+        last: int | None = None,
+        seconds: float = 0.8,
+    ) -> None:
+        """Draw checkpoints `first` to `last`, each for `seconds`."""
+        match = self.replay(id, seat=seat)
+        last = match.at if last is None else last
+        stretch = self.frames(id, seat=seat, first=first, last=last)
+        write_gif(
+            Path(path), match, stretch, last - first + 1, Parameter(float, low=0.02, high=60).check("seconds", seconds)
+        )
+
+    def matches(
+        self,
+        *,
+        game: Game | str | None = None,
+        status: str | None = None,
+        player: str | None = None,
+        origin: str | None = None,
+        limit: int | None = None,
+    ) -> Matches:
+        """This principal's matches, newest first. `game` and `player` take a name, or a spec for exact parameters."""
+        return Matches(self._reader, game, status, player, origin, limit)
+
+    # Environments.
+
+    def record(self, env: Env, *, every: int = 1) -> Env:
+        """Make an environment store its finished episodes here, all or one in `every`, and return it."""
+        inner = innermost(env)
+        inner.tables.on_end = Recorder(self._ledger, self._roster, inner, every)
+        return env
+
+    def env_at(
+        self, id: str, *, at: int | None = None, kind: str = "aec", seed: int | None = None, **options: Any
+    ) -> Any:
+        """A live "aec", "parallel" or "gym" environment at a checkpoint, ready to step without a reset.
+
+        Without a `seed`, chance deals what the match would have. A gym learner is by default the seat to act.
+        """
+        makers = {"aec": aec_env, "parallel": parallel_env, "gym": gym_env}
+        record = self._reader.record(id)
+        playout = self._reader.playout(record, _checkpoint(record, at))
+        if one_of("kind", kind, makers) == "gym":
+            options.setdefault("seat", min(playout.state.actors(), default=0))
+        env: Any = makers[kind](playout.game, **options)
+        env.tables.reseed(*((record.birth.seed, record.birth.episode) if seed is None else (seed, 0)))
+        env.reset(options={"state": playout.state})
+        return env
+
+
+def _numbered(key: str | None, items: Iterable[Any]) -> list[tuple[str, Any]]:
+    """Each item with a key of its own. A caller's key cannot hold a tab, so these collide with none."""
+    key, listed = ledger.attempt_key(key), list(itertools.islice(items, MAX_MANY + 1))
+    if len(listed) > MAX_MANY:
+        raise SpecError(f"One call takes up to {MAX_MANY:,} matches.")
+    return [(f"{key}\t{index:05x}", item) for index, item in enumerate(listed)]
+
+
+def _checkpoint(record: Record, at: int | None) -> int:
+    count = record.head.standing.decisions
+    return count if at is None else whole("The checkpoint", at, 0, count)
+
+
+def _outcome(outcome: Any) -> Outcome:
+    if not isinstance(outcome, Mapping) or set(outcome) != {"reason", "returns"}:
+        raise SpecError(f"An outcome is a dict with 'reason' and 'returns', not {shown(outcome)}.")
+    values = Parameter(list).check("An outcome's returns", outcome["returns"])
+    returns = [Parameter(float, low=-1e300, high=1e300).check("A return", value) for value in values]
+    return Outcome(checked_name("An outcome's reason", outcome["reason"]), returns)

@@ -1,0 +1,174 @@
+"""Attempts and commits: each change is stored with its receipt, once, and only over the revision that it read."""
+
+import contextlib
+import hashlib
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, get_args
+
+from ...envs import SpecError
+from ...envs.core.errors import is_integer, shown
+from . import lease, transitions
+from .draft import Draft
+from .errors import AttemptReused, Conflict, Damaged, StorageError
+from .match import Match
+from .reader import Reader
+from .records import Head, Record, Standing, Status
+from .store import Attempt, Queries
+
+MAX_KEY = 200
+
+
+def checked_name(what: str, text: Any) -> str:
+    if not (isinstance(text, str) and text.isprintable() and 0 < len(text) <= MAX_KEY):
+        raise SpecError(f"{what} must be text of 1 to {MAX_KEY} printable characters, not {shown(text)}.")
+    return text
+
+
+def attempt_key(given: Any) -> str:
+    """The caller's key, or a new one. New keys ascend, which keeps their index compact."""
+    return f"{time.time_ns() >> 20:x}{secrets.token_hex(6)}" if given is None else checked_name("attempt_key", given)
+
+
+def _plain(value: Any) -> Any:
+    """One spelling for equal numbers."""
+    if is_integer(value) or (isinstance(value, float) and value.is_integer()):
+        return hex(int(value)).encode()
+    return str(value) if isinstance(value, str) else value
+
+
+class Request(NamedTuple):
+    key: str
+    digest: bytes
+
+    @classmethod
+    def of(cls, key: str, *command: Any) -> "Request":
+        return cls(key, hashlib.blake2b(ascii([*map(_plain, command)]).encode(), digest_size=12).digest())
+
+
+class Ledger:
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self.store = reader, reader.store
+
+    def earlier(self, queries: Queries, request: Request) -> Attempt | None:
+        attempt = queries.attempt(request.key)
+        if attempt and attempt.request != request.digest:
+            raise AttemptReused(f"The attempt key {request.key!r} was used for a different request. Use a new key.")
+        return attempt
+
+    def look_up(self, requests: Sequence[Request], matches: Sequence[int] | None = None) -> list[Any]:
+        """For each request its earlier receipt, or else its match's record (None without `matches`).
+
+        One transaction reads both, so a duplicate that commits meanwhile is never mistaken for a conflict.
+        """
+        with self.store.reading() as queries:
+            found = [
+                self.earlier(queries, request) or (queries.record(matches[at]) if matches else None)
+                for at, request in enumerate(requests)
+            ]
+        return [
+            self.repeat(request, each) if isinstance(each, Attempt) else each
+            for request, each in zip(requests, found, strict=True)
+        ]
+
+    def repeat(self, request: Request, attempt: Attempt) -> Match:
+        """An earlier attempt's receipt. A run that has not ended has none yet, and shows how it stands."""
+        record = self.reader.record(attempt.subject)
+        if attempt.receipt is None:
+            with self.store.reading() as queries:
+                attempt = queries.attempt(request.key) or attempt
+        if attempt.receipt is not None:
+            record = record._replace(
+                head=Head(attempt.receipt, self.reader.checkpoint(record, attempt.receipt.decisions), 0)
+            )
+        return self.receipt(request, record)
+
+    def receipt(self, request: Request, record: Record) -> Match:
+        match = Match(self.reader, record)
+        match.attempt_key = request.key
+        return match
+
+    @contextlib.contextmanager
+    def writing(self, request: Request) -> Iterator[Queries]:
+        try:
+            with self.store.writing() as queries:
+                yield queries
+        except StorageError as error:
+            error.attempt_key = request.key.partition("\t")[0]
+            raise
+
+    def commit(self, changes: Sequence[tuple[Request, Draft]], parent: Record | None = None) -> list[Match]:
+        """Store these in one transaction, or none of them. A branch's `parent` must also be as it was read."""
+        if not changes:
+            return []
+        chunks, done = [draft.take_chunks() for _, draft in changes], list[Attempt | Record]()
+        with self.writing(changes[0][0]) as queries:
+            for (request, draft), steps in zip(changes, chunks, strict=True):
+                if attempt := self.earlier(queries, request):
+                    done.append(attempt)
+                    continue
+                if parent:
+                    transitions.require(
+                        queries.record(parent.id).head.standing, "branch", parent.head.standing.revision
+                    )
+                record, standing = draft.record, draft.standing
+                if not record.id:
+                    record = Record(queries.insert(record), *record[1:])
+                elif not queries.update(record, draft.base.head.standing.revision):
+                    revision = queries.record(record.id).head.standing.revision
+                    raise Conflict(f"Match {record.id} moved on to revision {revision} meanwhile. Inspect it again.")
+                queries.append(record.id, steps)
+                queries.add_attempt(
+                    request.key, Attempt(request.digest, record.id, None if standing.status == "running" else standing)
+                )
+                self.end_run(queries, draft.base, draft.base.head.standing)
+                done.append(record)
+        receipts = []
+        for (request, draft), result in zip(changes, done, strict=True):
+            if isinstance(result, Record):
+                draft.base = result
+                if result.head.standing.status != "running":
+                    self.reader.give_back(result, draft.playout)
+            receipts.append(
+                self.receipt(request, result) if isinstance(result, Record) else self.repeat(request, result)
+            )
+        return receipts
+
+    def delete(self, request: Request, match: int, revision: Any) -> None:
+        for write in (False, True):  # look first, so that a refusal creates no file
+            with self.writing(request) if write else self.store.reading() as queries:
+                if self.earlier(queries, request):
+                    return
+                standing = Standing(0, "failed", None, 0)  # as a damaged match is listed
+                with contextlib.suppress(Damaged):
+                    record = self.reader.as_shown(queries.record(match))
+                    standing = record.head.standing
+                    transitions.require(standing, "delete", revision, *(set(get_args(Status)) - {"running"}))
+                    if write:
+                        self.end_run(queries, record, standing)
+                if write:
+                    queries.delete(match)
+                    queries.add_attempt(request.key, Attempt(request.digest, match, standing))
+
+    def end_run(self, queries: Queries, record: Record, receipt: Standing) -> None:
+        """Give a run that someone else ends its receipt."""
+        if worker := record.head.worker:
+            queries.close_attempt(worker.attempt, receipt)
+            if record.head.standing.status != "running":
+                lease.discard(self.reader.path, worker.lease)  # its worker died, and left the file
+
+    def publish(self, request: Request, draft: Draft) -> bool:
+        """Store a worker's progress. False if the match was paused, stopped or resumed, which raises its revision."""
+        over = draft.standing.status != "running"
+        if over:
+            draft.head = draft.head._replace(worker=None)
+        record, chunks = draft.record, draft.take_chunks()
+        with self.writing(request) as queries:
+            if not queries.update(record, draft.base.head.standing.revision):
+                return False
+            queries.append(record.id, chunks)
+            if over:
+                queries.close_attempt(request.key, draft.standing)
+        draft.base = record
+        return True

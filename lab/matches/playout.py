@@ -1,0 +1,115 @@
+"""A match's game in memory: making steps, and following recorded ones."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...envs import Game, IllegalAction, Unsupported
+from ...envs.core.errors import shown
+from ...envs.core.opponent import Choice
+from ...envs.core.seeds import seed_words
+from ...envs.kernels import streams
+from ...envs.kernels.jit import kernel
+from ...envs.tables import MAX_CHANCE_RUN
+from .errors import Damaged
+from .records import Checkpoint, Record, Step, as_stored
+
+_episode_key, _chance_key, _seat_key = (
+    kernel(function, "random streams", nogil=False)
+    for function in (streams.episode_key, streams.chance_key, streams.seat_key)
+)
+
+
+class Playout:
+    """It draws from the streams that an environment with the same seed and episode would."""
+
+    def __init__(self, game: Game, seed: int, episode: int) -> None:
+        self.game, self.state = game, game.new_initial_state()
+        self.decisions = self._deals = 0
+        self.memories: dict[int, str | None] = {}
+        self.reseed(seed, episode)
+
+    def reseed(self, seed: int, episode: int) -> None:
+        self._key = _episode_key(*seed_words(seed), episode)
+
+    def key(self, seat: int) -> int:
+        return _seat_key(self._key, seat, self.decisions)
+
+    def settle(self, script: Iterator[int] | None = None) -> Checkpoint:
+        """Play chance, from `script` while it lasts and then from the stream, and describe where that leads."""
+        state, chance = self.state, []
+        while state.is_chance_node():
+            outcome = None if script is None else next(script, None)
+            chance.append(state.chance_outcome(_chance_key(self._key, self._deals)) if outcome is None else outcome)
+            state.apply_action(chance[-1])
+            self._deals += 1
+            if len(chance) > MAX_CHANCE_RUN:
+                raise Unsupported(
+                    f"The game had more than {MAX_CHANCE_RUN} chance events in a row, which is the limit."
+                )
+        return self._describe(chance)
+
+    def _describe(self, chance: list[int]) -> Checkpoint:
+        state = self.state
+        return Checkpoint(chance, str(state), list(state.returns()), state.actors(), bool(state.pending_actions()))
+
+    def _submit(self, seat: int, action: Any, memory: str | None) -> None:
+        self.state.submit(action, seat)
+        self.memories[seat] = memory
+        self.decisions += 1
+
+    def play(self, seat: int, choice: Choice, script: Iterator[int] | None = None) -> Step:
+        move, observation = self.state.action_to_move(choice.action, seat), self.state.view(seat)
+        self._submit(seat, choice.action, choice.memory)
+        return Step(seat, choice.action, *move, observation, self.settle(script), *choice[1:])
+
+    # Following a record. Nothing here samples, and every action is checked by the state.
+
+    def _deal(self, outcomes: list[int]) -> None:
+        state = self.state
+        for outcome in outcomes:
+            if not state.is_chance_node():
+                raise IllegalAction("the record has a chance outcome where the rules have none.")
+            state.apply_action(outcome)
+        if state.is_chance_node():
+            raise IllegalAction("the record lacks a chance outcome.")
+        self._deals += len(outcomes)
+
+    def _compare(self, record: Record, what: str, recorded: Any, found: Any) -> None:
+        if recorded != found:
+            raise self._differs(record, f"the recorded {what} is {shown(recorded)}, but the rules give {shown(found)}.")
+
+    def _differs(self, record: Record, how: str) -> Damaged:
+        place = f"decision {self._checking}" if self._checking else "the start"
+        return Damaged(f"Match {record.id} differs from its record at {place}: {how}", self._checking)
+
+    def check(self, record: Record, checkpoint: Checkpoint) -> None:
+        self._checking = self.decisions
+        found = self._describe(checkpoint.chance)
+        if found != checkpoint:
+            for what, recorded, ours in zip(Checkpoint._fields, checkpoint, found, strict=True):
+                self._compare(record, what, recorded, ours)
+
+    def begin(self, record: Record) -> None:
+        self._checking = 0
+        self._compare(record, "number of seats", len(record.setup.seats), self.game.num_players())
+        try:
+            self._deal(record.birth.start.chance)
+        except IllegalAction as error:
+            raise self._differs(record, str(error)) from error
+
+    def follow(self, record: Record, step: Step, *, thorough: bool) -> None:
+        """Apply a recorded step. If `thorough`, also compare all that it recorded with what the rules give."""
+        self._checking, state = self.decisions + 1, self.state
+        action: Any = step.action
+        try:
+            if thorough:
+                self._compare(record, "move", (step.move, step.amount), state.action_to_move(action, step.seat))
+                self._compare(record, "observation", step.observation, as_stored(state.view(step.seat)))
+            self._submit(step.seat, action, step.memory)
+            self._deal(step.after.chance)
+        except IllegalAction as error:
+            raise self._differs(record, str(error)) from error
+        if self.decisions <= record.birth.since[step.seat]:
+            self.memories[step.seat] = None
+        if thorough:
+            self.check(record, step.after)

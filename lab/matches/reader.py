@@ -1,0 +1,158 @@
+"""Reading matches: their records, their steps, and their games rebuilt under the rules. Nothing here writes."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ...envs import Game, SpecError, is_game_registered, load_game
+from ...envs.core.errors import is_integer, shown
+from . import lease, transitions
+from .errors import Damaged, NotFound, RulesUnavailable
+from .playout import Playout
+from .records import Checkpoint, Record, Step, unpack
+from .store import Queries, Store
+
+KEPT_PLAYOUTS = 64
+
+
+def match_number(match: Any) -> int:
+    """The row id behind a match's id."""
+    text = getattr(match, "id", match)
+    text = str(text) if is_integer(text) and abs(text) < 10**18 else text
+    if not (isinstance(text, str) and text.isascii() and text.isdecimal() and len(text) <= 18):
+        raise NotFound(f"There is no match {shown(text)}. A match's id is a number such as '12'.")
+    return int(text)
+
+
+class Reader:
+    def __init__(self, path: Path, principal: str) -> None:
+        self.path, self.principal, self.store = path, principal, Store(path, principal)
+        self._unregistered: dict[str, Game] = {}
+        self._playouts: OrderedDict[int, tuple[Any, Playout]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, (self.path, self.principal)
+
+    def as_shown(self, record: Record) -> Record:
+        """A running match whose worker is gone is paused. The answer holds only if the match has not since changed."""
+        head = record.head
+        if head.standing.status != "running" or (head.worker and lease.is_held(self.path, head.worker.lease)):
+            return record
+        return record._replace(head=head._replace(standing=transitions.interrupted(head.standing)))
+
+    def current(self, record: Record) -> Record:
+        """`as_shown`, for a record read outside a write lock: a worker that has just finished did not die."""
+        while (shown_record := self.as_shown(record)) is not record:
+            with self.store.reading() as queries:
+                again = queries.record(record.id)
+            if again.head.standing == record.head.standing:
+                return shown_record
+            record = again
+        return record
+
+    def record(self, match: Any) -> Record:
+        with self.store.reading() as queries:
+            record = queries.record(match_number(match))
+        return self.current(record)
+
+    def steps(self, match: int, first: int, stop: int) -> Iterator[Step]:
+        for chunk in self.store.chunks(match, first, stop):
+            yield from unpack(match, chunk)[max(0, first - chunk.first) : stop - chunk.first]
+
+    def checkpoint(self, record: Record, at: int) -> Checkpoint:
+        return next(self.steps(record.id, at - 1, at)).after if at else record.birth.start
+
+    # The rules.
+
+    def know(self, game: Game) -> None:
+        """Keep a game that its spec could not load."""
+        if not is_game_registered(game.game_type.short_name):
+            self._unregistered[game.identity] = game
+
+    def game(self, record: Record) -> Game:
+        setup = record.setup
+        advice = "It can be shown, but not verified, continued or branched."
+        try:
+            game = self._unregistered.get(setup.game) or load_game(setup.game)
+        except SpecError as error:
+            raise RulesUnavailable(f"Match {record.id}'s game cannot be loaded. {error} {advice}") from error
+        if game.game_type.version != setup.version:
+            versions = f"version {setup.version} of {setup.name}, and version {game.game_type.version} is installed"
+            raise RulesUnavailable(f"Match {record.id} was played under {versions}. {advice}")
+        return game
+
+    def start(self, record: Record) -> Playout:
+        playout = Playout(self.game(record), record.birth.seed, record.birth.episode)
+        playout.begin(record)
+        return playout
+
+    def playout(self, record: Record, at: int | None = None, *, resumed: Playout | None = None) -> Playout:
+        """The game after `at` decisions, rebuilt from checked actions, and compared with the record where it ends."""
+        stop = record.head.standing.decisions if at is None else at
+        playout, latest = resumed or self.start(record), record.head.latest if resumed else record.birth.start
+        try:
+            for step in self.steps(record.id, playout.decisions, stop):
+                playout.follow(record, step, thorough=False)
+                latest = step.after
+            playout.check(record, latest)
+        except Damaged:
+            for _ in self.verified(record):  # to name the first step that differs
+                pass
+            raise
+        if stop == record.head.standing.decisions:
+            _check_head(record, playout, latest)
+        return playout
+
+    def verified(self, record: Record) -> Iterator[tuple[Step | None, Playout]]:
+        """Each checkpoint in turn, with the step that led to it, after comparing all of it with the rules."""
+        playout, latest = self.start(record), record.birth.start
+        playout.check(record, latest)
+        yield None, playout
+        for step in self.steps(record.id, 0, record.head.standing.decisions):
+            playout.follow(record, step, thorough=True)
+            latest = step.after
+            yield step, playout
+        _check_head(record, playout, latest)
+
+    # Steps are only ever added, so a game that was played up to some decision stays good.
+
+    def borrow(self, record: Record) -> Playout:
+        """The game at the record's head, which the caller may change."""
+        with self._lock:
+            birth, kept = self._playouts.pop(record.id, (None, None))
+        if kept is None or birth != record.birth or kept.decisions > record.head.standing.decisions:
+            return self.playout(record)
+        self.game(record)
+        return kept if kept.decisions == record.head.standing.decisions else self.playout(record, resumed=kept)
+
+    def give_back(self, record: Record, playout: Playout) -> None:
+        """Keep a game whose every decision is stored, so that the next command need not replay it."""
+        if record.head.standing.status in transitions.OPEN and playout.decisions == record.head.standing.decisions:
+            with self._lock:
+                self._playouts[record.id] = record.birth, playout
+                if len(self._playouts) > KEPT_PLAYOUTS:
+                    self._playouts.popitem(last=False)
+
+    def interrupted(self) -> list[int]:
+        with self.store.reading() as queries:
+            records = [record for match in queries.running() if (record := _unless_damaged(queries, match))]
+        return [record.id for record in records if self.current(record).head.standing.status == "paused"]
+
+
+def _unless_damaged(queries: Queries, match: int) -> Record | None:
+    try:
+        return queries.record(match)
+    except Damaged:
+        return None
+
+
+def _check_head(record: Record, playout: Playout, latest: Checkpoint) -> None:
+    standing = record.head.standing
+    claimed = standing.reason if standing.status == "completed" else None
+    if record.head.latest != latest or (claimed != playout.state.terminal_reason() and standing.outcome is None):
+        raise Damaged(
+            f"Match {record.id} is damaged: its result is not what its decisions lead to.", standing.decisions
+        )

@@ -1,0 +1,263 @@
+"""The tables, and every query on them. All of them see one principal's rows only."""
+
+import contextlib
+import functools
+import hashlib
+import json
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from . import records
+from .database import Database
+from .errors import Damaged, NotFound
+from .records import Chunk, Record, Setup, Standing, decode, encode
+
+SCHEMA = """
+CREATE TABLE setups (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest BLOB NOT NULL UNIQUE,  -- of the principal and the body
+    principal TEXT NOT NULL,
+    game TEXT NOT NULL,           -- the short name, and
+    players TEXT NOT NULL,        -- the seats' names between line ends: both for filters
+    body TEXT NOT NULL
+);
+CREATE TABLE matches (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    setup INTEGER NOT NULL,
+    controller INTEGER,           -- the tournament that alone may change it, if any
+    created INTEGER NOT NULL,     -- Unix time
+    origin TEXT NOT NULL,
+    status TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    birth_sum INTEGER NOT NULL,   -- CRC-32 of the setup's digest and birth
+    head_sum INTEGER NOT NULL,    -- CRC-32 of the id and head
+    birth TEXT NOT NULL,
+    head TEXT NOT NULL
+);
+CREATE INDEX running ON matches (id) WHERE status = 'running';
+CREATE TABLE steps (
+    match INTEGER NOT NULL,
+    first INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (match, first)
+) WITHOUT ROWID;
+CREATE TABLE attempts (
+    principal TEXT NOT NULL,
+    key TEXT NOT NULL,
+    request BLOB NOT NULL,        -- a hash of the command and its input
+    subject INTEGER NOT NULL,     -- the match that it made or changed
+    receipt TEXT,                 -- null while a run that it started goes on
+    PRIMARY KEY (principal, key)
+) WITHOUT ROWID;
+"""
+
+_MATCHES = "FROM matches m CROSS JOIN setups s ON s.id = m.setup WHERE s.principal = ?"
+_RECORDS = f"SELECT m.id, s.id, s.digest, m.status, m.revision, birth_sum, head_sum, birth, head {_MATCHES}"
+
+
+class Attempt(NamedTuple):
+    request: bytes
+    subject: int
+    receipt: Standing | None
+
+
+class Filter(NamedTuple):
+    name: str | None = None
+    game: str | None = None
+    player: str | None = None
+    origin: str | None = None
+    status: str | None = None
+    interrupted: Sequence[int] = ()  # stored as running, and listed as paused
+
+
+def _head_sum(match: int, head: bytes) -> int:
+    return zlib.crc32(head, match & 0xFFFFFFFF)
+
+
+class Store:
+    def __init__(self, path: Path, principal: str) -> None:
+        self.database, self.principal = Database(path, SCHEMA), principal
+        self.setups: dict[bytes, Setup] = {}
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator["Queries"]:
+        with self.database.transaction() as connection:
+            yield Queries(self, connection)
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator["Queries"]:
+        with self.database.transaction(write=True) as connection:
+            yield Queries(self, connection)
+
+    def chunks(self, match: int, first: int, stop: int) -> Iterator[Chunk]:
+        """The chunks that hold steps `first` to `stop - 1`, a few at a time, with no transaction held in between."""
+        while first < stop:
+            with self.reading() as queries:
+                page = queries.chunks(match, first, stop)
+                if not page:
+                    queries.record(match)  # it may have been deleted
+            for chunk in page or [Chunk(0, 0, b"")]:
+                if not (
+                    type(chunk.first) is type(chunk.length) is int and chunk.first <= first < chunk.first + chunk.length
+                ):
+                    raise Damaged(f"Match {match} is damaged: decision {first + 1} is missing.", first + 1)
+                yield chunk
+                first = chunk.first + chunk.length
+
+
+class Queries:
+    """One transaction."""
+
+    def __init__(self, store: Store, connection: Any) -> None:
+        self._store, self._principal, self._connection = store, store.principal, connection
+        self._execute = connection.cursor().execute if connection else None
+        self._setup_ids: dict[int, tuple[int, bytes]] = {}
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        return self._execute(query, values).fetchall() if self._execute else []
+
+    def _digest(self, body: str) -> bytes:
+        return hashlib.blake2b(f"{self._principal}\n{body}".encode(), digest_size=16).digest()
+
+    def _setup(self, number: int, digest: bytes, what: str) -> Setup:
+        known = self._store.setups
+        if digest not in known:
+            ((body,),) = self._rows("SELECT body FROM setups WHERE id = ?", number)
+            if self._digest(body) != digest:
+                raise Damaged(f"{what} is damaged: its setup fails its checksum.")
+            if len(known) >= 256:
+                known.clear()
+            known[digest] = decode(records.SETUP, body, what)
+        return known[digest]
+
+    def _record(self, row: Any) -> Record:
+        match, setup_id, digest, status, revision, birth_sum, head_sum, birth, head = row
+        what = f"Match {match}"
+        setup = self._setup(setup_id, digest, what)
+        birth, head = str(birth).encode(), str(head).encode()
+        if (birth_sum, head_sum) != (zlib.crc32(digest + birth), _head_sum(match, head)):
+            raise Damaged(f"{what} is damaged: it fails its checksum.")
+        record = Record(match, setup, decode(records.BIRTH, birth, what), decode(records.HEAD, head, what))
+        agrees = (revision, status) == record.head.standing[:2] and len(record.birth.since) == len(setup.seats)
+        if not agrees or not 0 <= record.birth.seed < 2**256 or not 0 <= record.birth.episode < 2**62:
+            raise Damaged(f"{what} is damaged: its fields contradict each other.")
+        return record
+
+    def record(self, match: int) -> Record:
+        for row in self._rows(f"{_RECORDS} AND m.id = ?", self._principal, match):
+            return self._record(row)
+        raise NotFound(f"There is no match {match} of {self._principal!r} in {str(self._store.database.path)!r}.")
+
+    def chunks(self, match: int, first: int, stop: int) -> list[Chunk]:
+        query = """SELECT first, length, data FROM steps WHERE match = ?1 AND first < ?3
+            AND first >= (SELECT max(first) FROM steps WHERE match = ?1 AND first <= ?2) ORDER BY first LIMIT 32"""
+        return [Chunk(*row) for row in self._rows(query, match, first, stop)]
+
+    def attempt(self, key: str) -> Attempt | None:
+        query = "SELECT request, subject, receipt FROM attempts WHERE principal = ? AND key = ?"
+        for request, subject, receipt in self._rows(query, self._principal, key):
+            return Attempt(request, subject, receipt and decode(records.STANDING, receipt, f"The receipt of {key!r}"))
+        return None
+
+    # Listing.
+
+    def running(self) -> list[int]:
+        return [match for (match,) in self._rows(f"SELECT m.id {_MATCHES} AND m.status = 'running'", self._principal)]
+
+    def _where(self, wanted: Filter) -> tuple[str, list[Any]]:
+        clauses = {
+            "s.game = ?": wanted.name,
+            "s.body ->> 1 = ?": wanted.game,
+            "instr(replace(s.players, '(', char(10) || '('), replace(?, '(', char(10) || '('))": wanted.player
+            and f"\n{wanted.player}\n",
+            "m.origin = ?": wanted.origin,
+        }
+        given = {clause: value for clause, value in clauses.items() if value is not None}
+        text, values = "".join(f" AND {clause}" for clause in given), [self._principal, *given.values()]
+        if wanted.status is not None:
+            text += (
+                " AND iif(m.status = 'running' AND m.id IN (SELECT value FROM json_each(?)), 'paused', m.status) = ?"
+            )
+            values += [json.dumps(wanted.interrupted), wanted.status]
+        return text, values
+
+    def count(self, wanted: Filter) -> int:
+        text, values = self._where(wanted)
+        return sum(count for (count,) in self._rows(f"SELECT count(*) {_MATCHES}{text}", *values))
+
+    def page(self, wanted: Filter, below: int, skip: int, most: int) -> list[Record | tuple[int, Damaged]]:
+        """Matches with ids under `below`, newest first. A damaged one comes as its id and its error."""
+        text, values = self._where(wanted)
+        page: list[Record | tuple[int, Damaged]] = []
+        for row in self._rows(
+            f"{_RECORDS}{text} AND m.id < ? ORDER BY m.id DESC LIMIT ? OFFSET ?", *values, below, most, skip
+        ):
+            try:
+                page.append(self._record(row))
+            except Damaged as error:
+                page.append((row[0], error))
+        return page
+
+    # Writing.
+
+    def _stored_setup(self, setup: Setup) -> tuple[int, bytes]:
+        if id(setup) not in self._setup_ids:
+            digest = self._digest(body := encode(setup).decode())
+            if not (found := self._rows("SELECT id FROM setups WHERE digest = ?", digest)):
+                players = "".join(f"\n{seat.name}" for seat in setup.seats) + "\n"
+                query = "INSERT INTO setups VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id"
+                found = self._rows(query, digest, self._principal, setup.name, players, body)
+            self._setup_ids[id(setup)] = found[0][0], digest
+        return self._setup_ids[id(setup)]
+
+    @functools.cached_property
+    def _last_id(self) -> int:
+        return sum(last for (last,) in self._rows("SELECT seq FROM sqlite_sequence WHERE name = 'matches'"))
+
+    def insert(self, record: Record) -> int:
+        (setup, digest), (revision, status) = self._stored_setup(record.setup), record.head.standing[:2]
+        birth, head = encode(record.birth), encode(record.head)
+        self._last_id = match = self._last_id + 1
+        sums = zlib.crc32(digest + birth), _head_sum(match, head)
+        values = (
+            match,
+            setup,
+            int(time.time()),
+            record.birth.origin,
+            status,
+            revision,
+            *sums,
+            birth.decode(),
+            head.decode(),
+        )
+        self._rows("INSERT INTO matches VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        return match
+
+    def update(self, record: Record, expected: int) -> bool:
+        """Store a new head, if the match is still at the expected revision."""
+        head, (revision, status) = encode(record.head), record.head.standing[:2]
+        query = "UPDATE matches SET status = ?, revision = ?, head_sum = ?, head = ? WHERE id = ? AND revision = ?"
+        self._rows(query, status, revision, _head_sum(record.id, head), head.decode(), record.id, expected)
+        return bool(self._connection.changes())
+
+    def append(self, match: int, chunks: Sequence[Chunk]) -> None:
+        for chunk in chunks:
+            self._rows("INSERT INTO steps VALUES (?, ?, ?, ?)", match, *chunk)
+
+    def add_attempt(self, key: str, attempt: Attempt) -> None:
+        receipt = attempt.receipt and encode(attempt.receipt).decode()
+        self._rows("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", self._principal, key, *attempt[:2], receipt)
+
+    def close_attempt(self, key: str, receipt: Standing) -> None:
+        query = "UPDATE attempts SET receipt = ? WHERE principal = ? AND key = ? AND receipt IS NULL"
+        self._rows(query, encode(receipt).decode(), self._principal, key)
+
+    def delete(self, match: int) -> None:
+        """Attempts stay, so that a repeated request cannot bring the match back. They hold nothing of the game."""
+        ((setup,),) = self._rows("DELETE FROM matches WHERE id = ? RETURNING setup", match)
+        self._rows("DELETE FROM steps WHERE match = ?", match)
+        self._rows("DELETE FROM setups WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM matches WHERE setup = ?1)", setup)
