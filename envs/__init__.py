@@ -5,7 +5,7 @@ from .batch import BatchEnv, BatchStep, batch_env
 from .conformance import ConformanceError, check_game
 from .core.errors import GamelabError, IllegalAction, PlayerError, ResetNeeded, SnapshotError, SpecError, Unsupported
 from .core.game import Game
-from .core.opponent import Decision, Opponent, load_opponent, register_opponent, registered_opponents
+from .core.opponent import Choice, Decision, Opponent, load_opponent, register_opponent, registered_opponents
 from .core.parameters import Parameter
 from .core.registry import is_game_registered, load_game, register_game, registered_game_types, registered_games
 from .core.seeds import sample_chance_outcome
@@ -36,6 +36,7 @@ __all__ = [
     "BatchEnv",
     "BatchStep",
     "ChanceMode",
+    "Choice",
     "ConformanceError",
     "Decision",
     "Dynamics",

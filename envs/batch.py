@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import spaces
-from .core.errors import whole
 from .core.game import Game
-from .core.registry import load_game
+from .core.registry import load_for
 from .core.state import State
 from .kernels.book import FORFEITED, LIVE, TERMINATED, TRUNCATED
 from .snapshot import Snapshot
@@ -67,7 +66,7 @@ class BatchEnv:
         max_steps: int | None = None,
         **parameters: Any,
     ) -> None:
-        self.game = load_game(game, **parameters)
+        self.game = load_for(BatchEnv, game, parameters)
         self.tables = Tables(
             self.game, num_envs, seed=seed, max_steps=max_steps, on_illegal=on_illegal, threads=threads
         )
@@ -126,8 +125,7 @@ class BatchEnv:
 
     def game_state(self, index: int) -> State:
         """A copy of one environment's game, hidden parts included."""
-        self.tables.require_episode()
-        return self.tables.state(whole("The environment's index", index, 0, self.num_envs - 1)).clone()
+        return self.tables.game_state(index)
 
     def clone_state(self) -> Snapshot:
         return self.tables.snapshot("batch_env")

@@ -46,7 +46,7 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
         rewards, over = self._collect(), status > HELD
         infos = dict(zip(agents, end_infos(tables) if over else [{} for _ in agents], strict=True))
         for seat in offenders[1:]:  # only the first has been charged, and the others must not gain from it
-            rewards[agents[seat]] += self.game.min_utility() - float(tables.earned[0, seat])
+            rewards[agents[seat]] += tables.floor - float(tables.earned[0, seat])
             infos[agents[seat]]["illegal_action"] = True
         if over:
             self.agents = []

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from . import spaces
-from .core.errors import SpecError, listing, one_of, shown
+from .core.errors import SpecError, one_of, shown, unknown
 from .core.game import Game
-from .core.registry import load_game
+from .core.registry import load_for
 from .core.state import State
 from .core.types import Dynamics
 from .kernels.jit import pinned
@@ -42,6 +42,8 @@ def checked_action(tables: Tables, action: Any) -> int:
 
 def begin(tables: Tables, seed: int | None, options: Mapping[str, Any] | None) -> None:
     """Start the next episode, or the first of `seed`, from the start or from the option "state"."""
+    if options is not None and not isinstance(options, Mapping):
+        raise SpecError(f"reset's options are a dict or None, not {shown(options)}.")
     state = options.get("state") if options else None
     if state is not None:
         tables.require_own(state)
@@ -73,14 +75,19 @@ class Agents:
         max_cycles: int | None = None,
         **parameters: Any,
     ) -> None:
-        self.game = game = load_game(game, **parameters)
+        self.game = game = load_for(Agents, game, parameters)
         self.simultaneous = game.game_type.dynamics == Dynamics.SIMULTANEOUS
         if max_cycles is not None and max_steps is None:
             max_steps = max_cycles * (1 if self.simultaneous else game.num_players())
         self.tables = Tables(game, 1, seed=seed, max_steps=max_steps, on_illegal=on_illegal)
         self.render_mode = one_of("render_mode", render_mode, [None, *RENDER_MODES])
         name = f"{game.game_type.short_name}_v{game.game_type.version}"
-        self.metadata = {"name": name, "render_modes": RENDER_MODES, "render_fps": 2, "is_parallelizable": False}
+        self.metadata = {
+            "name": name,
+            "render_modes": RENDER_MODES,
+            "render_fps": 2,
+            "is_parallelizable": self.simultaneous,
+        }
         self.possible_agents = [f"player_{seat}" for seat in range(game.num_players())]
         self.agents: list[str] = []
         self.observation_spaces = {agent: spaces.masked_observation_space(game) for agent in self.possible_agents}
@@ -89,17 +96,21 @@ class Agents:
         self._play_kernel: Any = None
         self._observe_kernel: Any = None
 
+    def _seat(self, agent: str) -> int:
+        try:
+            return self._seats[agent]
+        except (KeyError, TypeError):
+            raise unknown("agent", agent, self.possible_agents) from None
+
     def observation_space(self, agent: str) -> Any:
-        return self.observation_spaces[agent]
+        return self.observation_spaces[self.possible_agents[self._seat(agent)]]
 
     def action_space(self, agent: str) -> Any:
-        return self.action_spaces[agent]
+        return self.action_spaces[self.possible_agents[self._seat(agent)]]
 
     def observe(self, agent: str) -> dict[str, Any]:
         """An agent's observation and mask. The mask is all zeros unless it is that agent's turn."""
-        tables, seat = self.tables, self._seats.get(agent)
-        if seat is None:
-            raise SpecError(f"Unknown agent {shown(agent)}. Allowed: {listing(self.possible_agents)}.")
+        tables, seat = self.tables, self._seat(agent)
         if not tables.started:
             tables.require_episode()
         observation = np.empty(tables.observation_shape, self.game.observation_dtype)
@@ -129,8 +140,7 @@ class Agents:
 
     def game_state(self) -> State:
         """A copy of the game, hidden parts included."""
-        self.tables.require_episode()
-        return self.tables.state(0).clone()
+        return self.tables.game_state(0)
 
     def render(self) -> Any:
         """The researcher's view, which hides nothing."""

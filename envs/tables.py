@@ -16,12 +16,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .core.compiled import CompiledGame
-from .core.errors import IllegalAction, ResetNeeded, SnapshotError, SpecError, Unsupported, one_of, shown, whole
+from .core.errors import (
+    IllegalAction,
+    PlayerError,
+    ResetNeeded,
+    SnapshotError,
+    SpecError,
+    Unsupported,
+    one_of,
+    shown,
+    whole,
+)
 from .core.game import Game
 from .core.opponent import Choice
 from .core.seeds import checked_seed, seed_words
 from .core.state import State
-from .core.types import Dynamics
+from .core.types import ChanceMode
 from .kernels import book, loops
 from .kernels.adapter import Adapter
 from .kernels.bits import as_word
@@ -59,24 +69,30 @@ class Tables:
         self.on_illegal = one_of("on_illegal", on_illegal, ("terminate", "raise"))
         self.threads = min(whole("threads", threads, 1, 256), self.count)
         self.max_steps = game.max_game_length() if max_steps is None else whole("max_steps", max_steps, 1, 2**50)
+        # The return of a forfeit. Under a step limit, legal play may fall short of a positive minimum.
+        self.floor = game.min_utility() if self.max_steps >= game.max_game_length() else min(game.min_utility(), 0.0)
         self.seats, self.action_count = game.num_players(), game.num_distinct_actions()
         self.observation_shape = tuple(game.observation_tensor_shape())
         self.observation_size = math.prod(self.observation_shape)
         if isinstance(game, CompiledGame):
             self.kernels, self.params = _compiled_loops(game.rules, game.label), game.params
             self._row: tuple[int, Any, Any] = game.row_size, np.int64, game.log_dtype
+            self._reserve = 1 + game.max_chance_nodes_in_history()
         else:
             adapter = Adapter(game)
             self.kernels, self.params = Kernels(loops, "", compiled=False, rules=adapter), np.zeros(1, np.int64)
             self._row = adapter.row_size, object, np.int64
+            self._reserve = 1 + MAX_CHANCE_RUN * (game.game_type.chance_mode != ChanceMode.DETERMINISTIC)
         outputs = (self.seats + 1) * self.observation_size * np.dtype(game.observation_dtype).itemsize
-        if (size := self.count * (8 * self._row[0] + outputs + self.action_count)) > MAX_BYTES:
+        if (
+            size := self.count
+            * (8 * self._row[0] + 4 * self._reserve * np.dtype(self._row[2]).itemsize + outputs + self.action_count)
+        ) > MAX_BYTES:
             raise SpecError(f"{self.count:,} such environments need {size / 2**30:,.0f} GiB; the limit is 16 GiB.")
         self.all: Indices = np.arange(self.count, dtype=np.int64)
         self.started = False
         # Environments call this with the tables whose episodes they report as over, and whether those have restarted.
         self.on_end: Callable[[list[int], bool], None] | None = None
-        self._reserve = 1 + min(game.max_chance_nodes_in_history(), MAX_CHANCE_RUN)
         self._pool: ThreadPoolExecutor | None = None
         seed = checked_seed(seed)
         self._adopt(self._allocate(seed, 0), seed, {})
@@ -84,9 +100,9 @@ class Tables:
 
     def _allocate(self, seed: int, longest: int) -> tuple[Any, ...]:
         game, (row_size, row_dtype, log_dtype) = self.game, self._row
-        per_step = self.seats if game.game_type.dynamics == Dynamics.SIMULTANEOUS else 1
+        most = min(self.max_steps * game.decisions_per_step(), 2**62)
         total = game.utility_sum()
-        bounds = as_word(game.min_utility()), as_word(math.nan if total is None else total)
+        bounds = as_word(self.floor), as_word(math.nan if total is None else total)
         return (
             np.zeros((self.count, row_size), row_dtype),
             np.zeros((self.count, book.BOOK_SIZE), np.int64),
@@ -94,7 +110,7 @@ class Tables:
             np.zeros((self.count, self.seats)),
             np.zeros((self.count, 2, longest + 2 * self._reserve), log_dtype),
             self.params,
-            np.array([*seed_words(seed), self.max_steps * per_step, game.idle_action, *bounds], np.int64),
+            np.array([*seed_words(seed), most, game.idle_action, *bounds], np.int64),
         )
 
     def _adopt(self, arrays: tuple[Any, ...], seed: int, memories: dict[tuple[int, int], tuple[int, str]]) -> None:
@@ -117,11 +133,8 @@ class Tables:
             raise Unsupported(f"The game had more than {self._reserve - 1} chance events in a row, which is its limit.")
         logs = np.zeros((self.count, 2, 2 * capacity), self.logs.dtype)
         logs[:, :, :capacity] = self.logs
-        self.logs, self.room, self.arrays = (
-            logs,
-            2 * capacity - self._reserve,
-            (*self.arrays[:4], logs, *self.arrays[5:]),
-        )
+        self.logs, self.room = logs, 2 * capacity - self._reserve
+        self.arrays = (*self.arrays[:4], logs, *self.arrays[5:])
 
     def spread(self, kernel: Any, which: Indices, *aligned: Any) -> list[Any]:
         """Run a kernel on the threads, each with a slice of `which` and of the arrays that line up with it."""
@@ -193,6 +206,8 @@ class Tables:
 
     def play(self, which: Indices, actions: Indices) -> None:
         """One decision at each table, and the chance after it. Tables that are over stay as they are."""
+        if not (isinstance(actions, np.ndarray) and actions.shape == which.shape and actions.dtype == np.int64):
+            raise PlayerError(f"A player must give {len(which)} actions as an int64 array, not {shown(actions)}.")
         self.run(self.kernels.play, which, actions)
 
     def random_actions(self, which: Indices, *, opening: bool = False) -> Indices:
@@ -219,6 +234,10 @@ class Tables:
             state.submit(action)
         self._states[index] = number, length, state
         return state
+
+    def game_state(self, index: int) -> State:
+        self.require_episode()
+        return self.state(whole("The environment's index", index, 0, self.count - 1)).clone()
 
     def episode(self, index: int, *, previous: bool = False) -> Episode:
         """The table's current episode, or the one before it."""
@@ -334,7 +353,8 @@ class Tables:
         books[:, book.NUMBER], books[:, book.LENGTH] = self.books[:, book.NUMBER] + 1, len(actions)
         books[:, book.STATUS] = book.HELD
         self._rebuild(books, np.tile(np.array(actions, np.int64), self.count), self.seed, {})
-        self.owed[self.status == book.LIVE] = 0
+        if not state.is_terminal():
+            self.owed[:] = 0
 
     def _rebuild(self, books: Indices, actions: Indices, seed: int, memories: Any) -> None:
         lengths, status, turn = books[:, book.LENGTH].copy(), books[:, book.STATUS], books[:, book.TURN]

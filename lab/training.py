@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..envs import Game, Parameter, SpecError, load_game
+from ..envs import Game, Parameter, PlayerError, SpecError, load_game
 from ..envs.core.errors import whole
 from ..envs.core.seeds import checked_seed
 from ..wrappers import sb3_env
@@ -35,7 +35,9 @@ def train(
 ) -> Any:
     """Train a MaskablePPO model until `steps` or `seconds` run out, save it if there is a `path`, and return it.
 
-    `progress` is told the share that is done. Other keywords go to MaskablePPO. Ctrl-C saves what has been learned.
+    `progress` is told the share that is done. Other keywords go to MaskablePPO. If Ctrl-C or an opponent's
+    error ends the training, what has been learned is still saved.
+
     """
     game, seed = load_game(game), checked_seed(seed)
     steps = DEFAULT_STEPS if steps is None and seconds is None else steps
@@ -60,7 +62,7 @@ def train(
     }
     try:
         model = MaskablePPO("MlpPolicy", env, seed=seed % 2**32, **(defaults | settings))
-    except (TypeError, AssertionError) as error:
+    except (TypeError, ValueError, RuntimeError, AssertionError) as error:
         raise SpecError(f"MaskablePPO refuses these settings: {error}") from error
     began = time.monotonic()
 
@@ -74,7 +76,7 @@ def train(
         interrupt = None
         try:
             model.learn(most_steps, callback=proceed)
-        except KeyboardInterrupt as error:
+        except (KeyboardInterrupt, PlayerError) as error:
             interrupt = error
         if file:
             model.save(content := io.BytesIO())

@@ -63,8 +63,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
 
     def game_state(self) -> State:
         """A copy of the game, hidden parts included."""
-        self.tables.require_episode()
-        return self.tables.state(0).clone()
+        return self.tables.game_state(0)
 
     def render(self) -> Any:
         """The learner's view."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 
-from ..envs import Game, Snapshot, spaces
+from ..envs import Game, Snapshot, SpecError, State, spaces
 from ..envs.core.seeds import checked_seed
 from ..envs.kernels.book import FORFEITED, HELD, TRUNCATED
 from .versus import Versus
@@ -33,6 +33,8 @@ class GameVecEnv(VecEnv):
         return [self._next_seed] * self.num_envs
 
     def reset(self) -> NDArray[Any]:
+        if any(str(options) != str(self._options[0]) for options in self._options):
+            raise SpecError("These environments are one batch, so they all take the same reset options.")
         self.versus.reset(self._next_seed, self._options[0])
         self._reset_options()
         self._next_seed, self._lengths[:] = None, 0
@@ -70,6 +72,10 @@ class GameVecEnv(VecEnv):
         self.tables.require_episode()
         return self._masks.astype(bool)
 
+    def game_state(self, index: int) -> State:
+        """A copy of one environment's game, hidden parts included."""
+        return self.tables.game_state(index)
+
     def clone_state(self) -> Snapshot:
         return self.versus.snapshot(self._lengths.tolist())
 
@@ -87,13 +93,13 @@ class GameVecEnv(VecEnv):
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self, attr_name, value)
+        raise SpecError(f"Cannot set {attr_name!r}: these environments are one batch. Pass options to sb3_env.")
 
     def env_method(self, method_name: str, *method_args: Any, indices: Any = None, **method_kwargs: Any) -> list[Any]:
-        result = getattr(self, method_name)(*method_args, **method_kwargs)
-        if isinstance(result, np.ndarray):
-            return list(result if indices is None else result[list(self._get_indices(indices))])
-        return [result for _ in self._get_indices(indices)]
+        if method_name not in ("action_masks", "get_observation"):
+            raise SpecError(f"These environments are one batch: call {method_name!r} on it, not through env_method.")
+        result = getattr(self, method_name)()
+        return list(result if indices is None else result[list(self._get_indices(indices))])
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -39,12 +40,21 @@ class Sb3Model(NetworkPlayer):
             hasattr(model.policy, "get_distribution") or hasattr(model, "q_net")
         ):
             raise SpecError(f"{self} is a {type(model).__name__}. MaskablePPO, PPO, A2C, TRPO and DQN models can play.")
-        self.model = model
+        self.model, self._normalizer = model, model.get_vec_normalize_env()
+        last, (low, high) = model._last_obs, self.game.observation_bounds  # the last input that the network was given
+        rescaled = model._last_original_obs is not None and last is not None and not low <= last.min() <= last.max() <= high
+        if rescaled and self._normalizer is None:
+            raise SpecError(
+                f"{self} was trained on observations from VecNormalize, whose statistics its file lacks. "
+                "Load it with that environment, and pass the model itself."
+            )
 
     def network(self, observations: Any, masks: Any) -> Any:
         import torch
 
         policy = self.model.policy
+        if self._normalizer is not None:
+            observations = self._normalizer.normalize_obs(observations)
         policy.set_training_mode(False)
         with torch.no_grad():
             tensor, allowed = policy.obs_to_tensor(observations)[0], torch.as_tensor(masks, device=policy.device)
@@ -88,7 +98,7 @@ class Sb3File(Sb3Model):
 
 def model_path(name: str | Path) -> Path:
     """SB3 adds ".zip" when it saves to a name without a suffix."""
-    path = Path(name).expanduser().absolute()
+    path = Path(os.path.expanduser(name)).absolute()
     return path if path.suffix or path.is_file() else Path(f"{path}.zip")
 
 

@@ -7,7 +7,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ..envs import Game, Snapshot, SpecError, spaces
+from ..envs import Game, Snapshot, SpecError, State, spaces
 from ..envs.core.errors import one_of
 from ..envs.core.seeds import checked_seed
 from ..envs.kernels.book import FORFEITED, HELD, TERMINATED, TRUNCATED
@@ -75,6 +75,10 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         return np.asarray(self._report()[1]["action_mask"].view(bool))
+
+    def game_state(self, index: int) -> State:
+        """A copy of one environment's game, hidden parts included."""
+        return self.tables.game_state(index)
 
     def clone_state(self) -> Snapshot:
         return self.versus.snapshot()

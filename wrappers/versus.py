@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs import Game, Snapshot, SpecError, load_game, load_opponent
+from ..envs import Game, PlayerError, Snapshot, SpecError, load_opponent
 from ..envs.core.errors import whole
 from ..envs.core.parameters import Parameter
-from ..envs.kernels.book import HELD, LIVE, NUMBER, TABLE_SHIFT
+from ..envs.core.registry import load_for
+from ..envs.kernels.book import FORFEITED, HELD, LIVE
 from ..envs.single import begin
 from ..envs.tables import Indices, Tables
 
@@ -36,7 +37,7 @@ class Versus:
         reward_scale: float = 1.0,
         **parameters: Any,
     ) -> None:
-        self.game = load_game(game, **parameters)
+        self.game = load_for(Versus, game, parameters)
         self.tables = Tables(self.game, count, seed=seed, max_steps=max_steps, on_illegal=on_illegal, threads=threads)
         self.players = players = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
         if not players:
@@ -45,30 +46,31 @@ class Versus:
         self.fixed_seat = None if seat is None else whole("seat", seat, 0, self.tables.seats - 1)
         self.reward_scale: float = Parameter(float, low=1e-30, high=1e30).check("reward_scale", reward_scale)
         self.seats: Indices = np.zeros(self.tables.count, np.int64)
-        self._face = f"{face} against {', '.join(map(str, self.opponents))}" + (
-            "" if seat is None else f" in seat {seat}"
-        )
+        self._turns = self.seats.copy()  # each table's place in the cycle of seats and opponents
+        self._cycle = self.tables.seats * len(self.opponents)
+        names = (f"{each}{' ' + identity[:12] if (identity := each.identity()) else ''}" for each in self.opponents)
+        self._face = f"{face} against {', '.join(names)}" + ("" if seat is None else f" in seat {seat}")
 
-    def opponent_of(self, numbers: Any) -> Any:
-        """Which of the opponents plays in the episodes with these numbers."""
-        table, episode = np.divmod(numbers, 1 << TABLE_SHIFT)
-        return (table // self.tables.seats + episode // self.tables.seats) % len(self.opponents)
+    def opponent_at(self, which: Any) -> Any:
+        """Which of the opponents plays at these tables."""
+        return self._turns[which] // self.tables.seats
 
     def reset(self, seed: int | None, options: Mapping[str, Any] | None = None) -> None:
         tables = self.tables
         fresh = seed is not None or not tables.started
         begin(tables, seed, options)
-        # Starting from the seed keeps seats rotating for callers who reset with 0, 1, 2 and so on.
-        self._seat(tables.all, tables.all + tables.seed % tables.seats if fresh else self.seats + 1)
+        # Starting from the seed keeps the cycle turning for callers who reset with 0, 1, 2 and so on.
+        self._seat(tables.all, tables.all + tables.seed % self._cycle if fresh else self._turns + 1)
         self._open(tables.all)
 
     def restart(self, which: Indices) -> None:
         self.tables.restart(which)
-        self._seat(which, self.seats[which] + 1)
+        self._seat(which, self._turns[which] + 1)
         self._open(which)
 
-    def _seat(self, which: Indices, rotated: Indices) -> None:
-        self.seats[which] = rotated % self.tables.seats if self.fixed_seat is None else self.fixed_seat
+    def _seat(self, which: Indices, turns: Indices) -> None:
+        self._turns[which] = turns % self._cycle
+        self.seats[which] = turns % self.tables.seats if self.fixed_seat is None else self.fixed_seat
 
     def _open(self, which: Indices) -> None:
         """Let the opponents move first. A game that ends before the learner acts is held for one step."""
@@ -82,13 +84,15 @@ class Versus:
         tables = self.tables
         while len(waiting := ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]):
             tables.started = False  # if an opponent fails, the learner must not be given its turn
-            numbers = self.opponent_of(tables.books[waiting, NUMBER]) if len(self.opponents) > 1 else None
+            numbers = self.opponent_at(waiting) if len(self.opponents) > 1 else None
             for number, opponent in enumerate(self.opponents):
                 if len(which := waiting if numbers is None else waiting[numbers == number]):
                     actions, errors = opponent.act(tables, which)
                     if errors:
                         raise next(iter(errors.values()))
                     tables.play(which, actions)
+                    if not opponent.trusted and (tables.status[which] == FORFEITED).any():
+                        raise PlayerError(f"{opponent} chose an illegal action.")
             tables.started = True
 
     def step(self, actions: Indices) -> NDArray[np.float64]:
@@ -110,18 +114,14 @@ class Versus:
         return tables.observe(tables.all, self.seats) if which is None else tables.observe(which, self.seats[which])
 
     def snapshot(self, extra: Any = None) -> Snapshot:
-        return self.tables.snapshot(self._face, [self.seats.tolist(), extra])
+        return self.tables.snapshot(self._face, [self._turns.tolist(), extra])
 
     def restore(self, snapshot: Snapshot, seed: int | None) -> Any:
-        """Return to a snapshot, and hand back its `extra`: None, or one whole number for each table."""
+        """Return to a snapshot, and hand back its `extra` if it has one: a whole number for each table."""
 
         def read(notes: Any) -> Any:
-            seats, extra = (
-                None if note is None else np.array(note, np.int64).reshape(self.tables.count) for note in notes
-            )
-            if seats is None or seats.min() < 0 or seats.max() >= self.tables.seats:
-                raise ValueError("it names a seat that the game does not have.")
-            return seats, extra
+            return np.array([notes[0], notes[1] or notes[0]], np.int64).reshape(2, self.tables.count)
 
-        self.seats, extra = self.tables.restore(snapshot, self._face, seed, read)
+        turns, extra = self.tables.restore(snapshot, self._face, seed, read)
+        self._seat(self.tables.all, turns)
         return extra

@@ -63,10 +63,7 @@ class CompiledGame(Game):
         return self.state_class(self)
 
     def information_state_tensor_shape(self) -> list[int]:
-        return [self.observation_tensor_size() + self.max_game_length() * self._actions_per_step()]
-
-    def _actions_per_step(self) -> int:
-        return self._seats if issubclass(self.state_class, CompiledSimultaneousState) else 1
+        return [self.observation_tensor_size() + self.max_game_length() * self.decisions_per_step()]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (type(self), dict(self.spec.parameters))
@@ -122,8 +119,10 @@ class CompiledState(State):
     def sample_chance(self, rng: Randomness = None) -> None:
         game, row = self._game, self._row
         while self._player == CHANCE:
-            outcomes, deal_all = _DEALT[:], _pinned(game._kernels, "deal_all", "cciic")
-            self._history += outcomes[: deal_all(row, game._params, game._seats, as_key(rng), outcomes)]
+            outcomes, deal_all = _DEALT[:], _pinned(game._kernels, "deal_all", "cciiic")
+            self._history += outcomes[
+                : deal_all(row, game._params, game._seats, as_key(rng), len(self._history), outcomes)
+            ]
             self._player = row[PLAYER]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:

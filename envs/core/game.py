@@ -68,7 +68,21 @@ class Game(ABC):
         return 0
 
     def max_chance_nodes_in_history(self) -> int:
+        """OpenSpiel's default. A compiled game must give a true bound, which sizes its environments' logs."""
         return 0 if self.game_type.chance_mode == ChanceMode.DETERMINISTIC else self.max_game_length()
+
+    def max_move_number(self) -> int:
+        return self.max_game_length() + self.max_chance_nodes_in_history()
+
+    def max_history_length(self) -> int:
+        return self.max_game_length() * self.decisions_per_step() + self.max_chance_nodes_in_history()
+
+    def decisions_per_step(self) -> int:
+        """The most decisions in one step of the game's length."""
+        return self.num_players() if self.game_type.dynamics == Dynamics.SIMULTANEOUS else 1
+
+    def policy_tensor_shape(self) -> list[int]:
+        return [self.num_distinct_actions()]
 
     def observation_tensor_shape(self) -> list[int]:
         """By default, the information state's."""
@@ -91,7 +105,7 @@ class Game(ABC):
         """How many random moves open an evaluation game, so that deterministic players do not repeat one game."""
         kind = self.game_type
         varies = kind.chance_mode != ChanceMode.DETERMINISTIC or kind.dynamics == Dynamics.SIMULTANEOUS
-        return 0 if varies else min(4, self.max_game_length() // 4)
+        return 0 if varies or self.num_players() == 1 else min(4, self.max_game_length() // 4)
 
     def encoding(self) -> str:
         """Names what the observation tensor and the action ids mean. A network fits games of one encoding."""
@@ -137,6 +151,8 @@ class Game(ABC):
 
     def deserialize_state(self, text: str) -> "State":
         """The inverse of `State.serialize`. Every action is checked."""
+        if not isinstance(text, str):
+            raise SnapshotError(f"A serialized state is text, not {shown(text)}.")
         lines = [line for line in map(str.strip, text.splitlines()) if line]
         try:
             actions = [int(line) for line in lines if not line.startswith(PENDING)]

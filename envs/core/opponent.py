@@ -21,6 +21,7 @@ from .state import State
 if TYPE_CHECKING:
     from ..tables import Tables
 
+MAX_MEMORY = 1_000_000  # characters of JSON
 NO_LIMITS: Mapping[str, Any] = {}
 
 
@@ -44,14 +45,34 @@ class Choice(NamedTuple):
     weights: dict[str, float] | None = None
 
 
+def _has_text_keys(value: Any) -> bool:
+    if isinstance(value, dict):
+        return all(isinstance(key, str) and _has_text_keys(item) for key, item in value.items())
+    return not isinstance(value, list | tuple) or all(map(_has_text_keys, value))
+
+
+def memory_text(memory: Any) -> str | None:
+    """Memory as JSON. Keys that are not text are refused: JSON would change them, and look-ups would quietly miss."""
+    if memory is None:
+        return None
+    try:
+        text = json.dumps(memory, allow_nan=False, separators=(",", ":"))
+        if len(text) <= MAX_MEMORY and "{" in text and not _has_text_keys(memory):
+            raise TypeError("keys must be text")
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"its memory, and a class's instance attributes, must be JSON values ({error}).") from error
+    if len(text) > MAX_MEMORY:
+        raise ValueError(f"its memory is {len(text):,} characters of JSON; the limit is {MAX_MEMORY:,}.")
+    return text
+
+
 class Opponent(ABC):
     """A player of one game. It keeps nothing between decisions: its memory is handed to it each time."""
 
     name: str
     parameter_specification: ClassVar[Mapping[str, Parameter]] = {}
-    trusted: ClassVar[bool] = (
-        False  # true if its spec alone cannot make it run foreign code, open a file or spend money
-    )
+    # True if no spec can make it run foreign code, open a file or spend money.
+    trusted: ClassVar[bool] = False
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         self.game = game
@@ -70,6 +91,8 @@ class Opponent(ABC):
                 choice = self.decide(
                     tables.state(index), seat, tables.key(index), tables.memory(index, seat), NO_LIMITS
                 )
+                if not tables.state(index).is_legal(choice.action, seat):
+                    raise PlayerError(f"{self} chose action {shown(choice.action)}, which is not legal.")
             except PlayerError as error:
                 errors[index] = error
             else:
@@ -82,7 +105,11 @@ class Opponent(ABC):
         if not isinstance(state, State) or state.get_game() != self.game:
             raise SpecError(f"{self} was loaded for {shown(str(self.game))}, so it cannot choose in {shown(state)}.")
         seat = state._actor(seat, "a move")
-        choice = self.decide(state, seat, as_key(seed), None if memory is None else json.dumps(memory), NO_LIMITS)
+        try:
+            text = memory_text(memory)
+        except ValueError as error:
+            raise SpecError(f"Cannot give {shown(memory)} to {self}: {error}") from error
+        choice = self.decide(state, seat, as_key(seed), text, NO_LIMITS)
         kept = None if choice.memory is None else json.loads(choice.memory)
         return Decision(*state.action_to_move(choice.action, seat), kept, choice.explanation, choice.weights)
 

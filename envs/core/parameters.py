@@ -15,6 +15,11 @@ from .spec import MAX_DEPTH, Spec
 _WORDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list", Spec: "a game"}
 
 
+class UnknownParameter(SpecError):
+    name: str
+    declared: list[str]
+
+
 @dataclass(frozen=True)
 class Parameter:
     """A parameter. `kind` is bool, int, float, str, list, Spec (a game), or a tuple of them.
@@ -80,7 +85,9 @@ def resolve(owner: str, declared: Mapping[str, Parameter], given: Mapping[str, A
     """Every declared parameter's checked value, defaults included."""
     for key in given:
         if key not in declared:
-            raise unknown(f"{owner} parameter", key, declared)
+            error = UnknownParameter(*unknown(f"{owner} parameter", key, declared).args)
+            error.name, error.declared = key, list(declared)
+            raise error
     values = {}
     for key, parameter in declared.items():
         if key not in given and parameter.is_mandatory:

@@ -1,6 +1,7 @@
 """Finding games and opponents by name."""
 
 import functools
+import inspect
 import pkgutil
 from collections.abc import Callable, Mapping
 from importlib import metadata
@@ -8,6 +9,7 @@ from typing import Any
 
 from .errors import SpecError, shown, unknown
 from .game import Game
+from .parameters import UnknownParameter
 from .spec import Spec, parse_spec
 from .types import GameType
 
@@ -112,3 +114,14 @@ def load_game(game: Any, parameters: Mapping[str, Any] | None = None, /, **more:
     if not isinstance(game, Spec):
         raise SpecError(f"A game is a spec string such as 'chess', or a Game, not {shown(game)}.")
     return _build(game, extra)
+
+
+def load_for(face: type, game: Any, parameters: Mapping[str, Any]) -> Game:
+    """The game of an environment, whose leftover keywords are the game's parameters, or mistyped options."""
+    try:
+        return load_game(game, parameters)
+    except UnknownParameter as error:
+        if error.name not in parameters:
+            raise
+        options = [name for name, each in inspect.signature(face).parameters.items() if each.kind == each.KEYWORD_ONLY]
+        raise unknown("option or game parameter", error.name, [*options, *error.declared]) from None

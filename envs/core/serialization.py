@@ -15,6 +15,8 @@ _OUR_VERSION = "# gamelab rules version: "
 
 def serialize_game_and_state(game: Game | str, state: State) -> str:
     """Text that `deserialize_game_and_state` reads, and OpenSpiel too where it has the game."""
+    if not isinstance(state, State):
+        raise SnapshotError(f"Only a State can be serialized, not {shown(state)}.")
     if load_game(game) != state.get_game():
         raise SnapshotError(f"The state belongs to {shown(str(state.get_game()))}, not to {shown(str(game))}.")
     game = state.get_game()

@@ -152,6 +152,9 @@ class State(ABC):
     def is_simultaneous_node(self) -> bool:
         return self.current_player() == SIMULTANEOUS
 
+    def is_initial_state(self) -> bool:
+        return not self._history and not self._pending
+
     def is_player_node(self) -> bool:
         return self.current_player() >= 0
 
@@ -249,6 +252,9 @@ class State(ABC):
         self._apply_action(action)
         self._history.append(action)
 
+    def apply_action_with_legality_check(self, action: int) -> None:
+        self.apply_action(action)
+
     def child(self, action: int) -> Self:
         child = self.clone()
         child.apply_action(action)
@@ -265,8 +271,10 @@ class State(ABC):
             raise self._refusal(action, None)
         return self._action_to_string(CHANCE if player == CHANCE else self._seat(player), int(action))
 
-    def string_to_action(self, text: str, player: int | None = None) -> int:
-        player = self.current_player() if player is None else player
+    def string_to_action(self, player: Any, text: str | None = None) -> int:
+        """`string_to_action(player, text)`, or `string_to_action(text)` for whoever acts now."""
+        if text is None:
+            player, text = self.current_player(), player
         names = {self.action_to_string(player, action): action for action in self.legal_actions(player)}
         if not isinstance(text, str) or text not in names:
             raise IllegalAction(f"No legal action is written {shown(text)}. Legal: {listing(names)}.")
@@ -368,10 +376,12 @@ class State(ABC):
 
     def observation_array(self, player: int | None = None) -> NDArray[Any]:
         """The observation with the shape and dtype that environments give it."""
-        game = self._game
-        return np.array(self.observation_tensor(player), game.observation_dtype).reshape(
-            game.observation_tensor_shape()
-        )
+        game, values = self._game, self.observation_tensor(player)
+        if len(values) != game.observation_tensor_size():
+            raise SpecError(
+                f"{game}'s observation has {len(values)} numbers, not its shape, {game.observation_tensor_shape()}."
+            )
+        return np.array(values, game.observation_dtype).reshape(game.observation_tensor_shape())
 
     def view(self, seat: int | None) -> Any:
         """What a seat knows, as JSON values. None gives the researcher's view, which hides nothing."""

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..core.errors import SpecError, shown
 from .row import CHANCE, HEADER, TERMINAL, finish, turn
 
 if TYPE_CHECKING:
@@ -50,5 +51,14 @@ class Adapter:
         else:
             seat = state.actors()[0]
             actions = state.legal_actions(seat)
+            if (
+                not actions
+                or min(actions) < 0
+                or max(actions) >= self.row_size - LIST
+                or len(set(actions)) < len(actions)
+            ):
+                raise SpecError(
+                    f"{self.game} lists the actions {shown(actions)}: they must be distinct ids of its space."
+                )
             row[LIST : LIST + len(actions)] = actions
             turn(row, seat, LIST, len(actions))

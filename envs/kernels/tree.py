@@ -44,11 +44,14 @@ def deal(cells: Any, params: Any, key: int) -> int:
     return rules.deal(as_row(cells), as_row(params), key)
 
 
-def deal_all(cells: Any, params: Any, seats: int, key: int, outcomes: Any) -> int:
-    """Play chance until a seat acts or `outcomes` is full. Return how many outcomes it now holds."""
+def deal_all(cells: Any, params: Any, seats: int, key: int, played: int, outcomes: Any) -> int:
+    """Play chance until a seat acts or `outcomes` is full. Return how many outcomes it now holds.
+
+    Draws are numbered from the `played` actions before them, so one key may serve a whole game.
+    """
     row, count = as_row(cells), 0
     while row[PLAYER] == CHANCE and count < len(outcomes):
-        outcomes[count] = deal(cells, params, draw(key, count))
+        outcomes[count] = deal(cells, params, draw(key, played + count))
         _advance(row, as_row(params), seats, outcomes[count])
         count += 1
     return count

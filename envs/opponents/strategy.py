@@ -12,14 +12,13 @@ from typing import Any, ClassVar
 
 from ..core.errors import IllegalAction, PlayerError, SpecError, shown
 from ..core.game import Game
-from ..core.opponent import Choice, Decision, Opponent
+from ..core.opponent import Choice, Decision, Opponent, memory_text
 from ..core.parameters import Parameter
 from ..core.seeds import one_way, sample_chance_outcome
 from ..core.state import State
 from ..core.types import Move, move_text
 from ..kernels.streams import unit
 
-MAX_MEMORY = 1_000_000  # characters of JSON
 MAX_EXPLANATION = 10_000
 _CALL = "(view, legal_moves, memory, limits)"
 
@@ -42,12 +41,15 @@ class Strategy(Opponent):
 
     def _adopt(self, player: Any) -> None:
         self.player = player
-        entry = _entry(object.__new__(player) if inspect.isclass(player) else player)
+        try:
+            entry = _entry(object.__new__(player) if inspect.isclass(player) else player)
+        except TypeError:
+            entry = None
         if not callable(entry):
             raise SpecError(f"A player is a spec string, an SB3 model, a Policy or a callable, not {shown(player)}.")
         try:
             inspect.signature(entry).bind(*range(4))
-        except TypeError as error:
+        except (TypeError, ValueError) as error:
             hint = "Wrap a function of (observations, masks) in Policy."
             raise SpecError(f"The player {self} must take {_CALL}. {hint}") from error
 
@@ -69,10 +71,10 @@ class Strategy(Opponent):
         except (Exception, SystemExit) as error:
             raise PlayerError(f"{self} raised {type(error).__name__}: {str(error)[:1000]}") from error
         try:
-            decision = _as_decision(output, moves, given)
+            decision = _as_decision(output, state, moves, given)
             kept = decision.memory if attributes is None else {"memory": decision.memory, "attributes": attributes}
             action, weights = _resolve(decision, state, seat, key)
-            return Choice(action, _memory_text(kept), _explanation(decision.explanation), weights)
+            return Choice(action, memory_text(kept), _explanation(decision.explanation), weights)
         except (TypeError, ValueError, RecursionError) as error:
             raise PlayerError(f"{self} returned an invalid decision: {error}") from error
 
@@ -88,14 +90,14 @@ class ImportedStrategy(Strategy):
         sys.path.append(here := os.getcwd())  # the `gamelab` command does not look in the current folder by itself
         try:
             player = pkgutil.resolve_name(self.parameters["target"])
-        except (ImportError, AttributeError, ValueError) as error:
-            raise SpecError(f"Cannot import the player {shown(self.parameters['target'])}: {error}.") from error
+        except Exception as error:
+            raise SpecError(f"Cannot import the player {shown(self.parameters['target'])}: {error!r}.") from error
         finally:
             del sys.path[len(sys.path) - 1 - sys.path[::-1].index(here)]
         self._adopt(player)
 
 
-def _as_decision(output: Any, moves: list[Move], memory: Any) -> Decision:
+def _as_decision(output: Any, state: State, moves: list[Move], memory: Any) -> Decision:
     """Read any of the shapes that a strategy may return. One that names no memory keeps the memory it was given."""
     if isinstance(output, Decision):
         return output
@@ -103,7 +105,10 @@ def _as_decision(output: Any, moves: list[Move], memory: Any) -> Decision:
         return Decision(**{"memory": memory, **output})
     if isinstance(output, tuple) and not isinstance(output, Move) and 2 <= len(output) <= 3:
         name = output[0].id if isinstance(output[0], Move) else output[0]
-        if len(output) > 2 or not any(move.id == name and move.min is not None for move in moves):
+        priced = [move.id for move in moves if move.min is not None]
+        if len(output) > 2 or not (
+            priced and isinstance(name, str) and (name in priced or state._spell(name) in priced)
+        ):
             first = _bare_decision(output[0], output[1])
             return Decision(first.action, first.amount, output[1], output[2] if output[2:] else None, first.weights)
     return _bare_decision(output, memory)
@@ -148,18 +153,6 @@ def _resolve(decision: Decision, state: State, seat: int, key: int) -> tuple[int
     if not weights.get(chosen):
         raise IllegalAction(f"it chose {shown(name)}, to which its weights give no chance.")
     return chosen, {move_text(*state.action_to_move(action, seat)): p for action, p in outcomes}
-
-
-def _memory_text(memory: Any) -> str | None:
-    if memory is None:
-        return None
-    try:
-        text = json.dumps(memory, allow_nan=False, separators=(",", ":"))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"its memory, and a class's instance attributes, must be JSON values ({error}).") from error
-    if len(text) > MAX_MEMORY:
-        raise ValueError(f"its memory is {len(text):,} characters of JSON; the limit is {MAX_MEMORY:,}.")
-    return text
 
 
 def _explanation(text: Any) -> str | None:

@@ -27,11 +27,12 @@ def train(
 ) -> None:
     """Train a MaskablePPO agent and save it."""
     from ...envs import load_game
+    from ...envs.core.seeds import checked_seed
     from ...envs.core.spec import Spec
     from ...wrappers.sb3_player import model_path
     from .. import training
 
-    loaded = load_game(game)
+    loaded, seed = load_game(game), checked_seed(seed)
     path, began = model_path(out or _unused_name(loaded.game_type.short_name)), time.monotonic()
     with progress_bar("Training", 1) as progress:
         model = training.train(
@@ -45,8 +46,12 @@ def train(
             progress=progress,
         )
     took, player = time.monotonic() - began, str(Spec("sb3", {"path": str(path)}))
-    data = {"path": str(path), "player": player, "steps": model.num_timesteps, "seconds": took}
-    report(as_json, data, f"Trained for {model.num_timesteps:,} steps in {took:.0f} s. The agent is {player}")
+    data = {"path": str(path), "player": player, "steps": model.num_timesteps, "seconds": took, "seed": seed}
+    report(
+        as_json,
+        data,
+        f"Trained for {model.num_timesteps:,} steps in {took:.0f} s from seed {seed}. The agent is {player}",
+    )
 
 
 def evaluate(
@@ -62,8 +67,10 @@ def evaluate(
 ) -> None:
     """Measure a player's return per game, with a 95% interval. JSON output has one line for each opponent."""
     from ...envs import load_opponent
+    from ...envs.core.seeds import checked_seed
     from ..evaluation.pairs import evaluate as run
 
+    seed, measured = checked_seed(seed), True
     subject, *others = (load_opponent(spec, game) for spec in [player, *opponents])
     for other in others:
         with progress_bar("Evaluating", pairs) as progress:
@@ -79,3 +86,6 @@ def evaluate(
                 progress=progress,
             )
         report(as_json, result.to_dict(), result)
+        measured &= result.mean is not None
+    if not measured:
+        raise typer.Exit(1)

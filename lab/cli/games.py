@@ -65,20 +65,21 @@ def play(
     from ...envs.core.seeds import checked_seed
     from ...envs.core.types import move_text
 
-    loaded, rng = load_game(game), random.Random(checked_seed(seed))
+    loaded, seed = load_game(game), checked_seed(seed)
     whole("The seat", seat, 0, loaded.num_players() - 1)
     player, state = load_opponent(opponent, loaded), loaded.new_initial_state()
+    chance, *streams = (random.Random(f"{seed} {lane}") for lane in range(1 + loaded.num_players()))
     memories: dict[int, Any] = {}
-    state.sample_chance(rng)
+    state.sample_chance(chance)
     while actors := state.actors():
         if actors[0] == seat:
             state.submit(_ask(state, seat))
         else:
-            decision = player.choose(state, rng, memory=memories.get(actors[0]))
+            decision = player.choose(state, streams[actors[0]], memory=memories.get(actors[0]))
             memories[actors[0]], move = decision.memory, str(decision.action)
             if loaded.moves_are_public and not state.is_simultaneous_node():
                 say(f"Seat {actors[0]} plays {move_text(move, decision.amount)}")
             state.apply_move(move, decision.amount)
-        state.sample_chance(rng)
+        state.sample_chance(chance)
     say(f"\n{loaded.diagram(state.view(seat))}")
     say(f"Result: {state.terminal_reason()}. Your return is {state.returns()[seat]:+.10g}.")

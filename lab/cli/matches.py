@@ -80,7 +80,7 @@ def _show_receipt(match: "Match", as_json: bool, seat: int | None = None) -> Non
         report(
             as_json,
             public,
-            f"{heading(match.seen_by(humans[0]))}\nSee a seat's view with: gamelab match inspect {match.id} --seat N",
+            f"{heading(match.seen_by(humans[0]))}\nA seat's view: gamelab match inspect {match.id} --seat N",
         )
     else:
         _show(match.seen_by(humans[0] if seat is None and humans else seat), as_json)

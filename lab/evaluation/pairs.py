@@ -39,13 +39,16 @@ def _play(tables: Tables, count: int, players: tuple[Opponent, Opponent], seat: 
 
 
 def _fingerprints(tables: Tables, count: int) -> NDArray[np.uint64]:
-    """A hash of each table's first episode."""
-    lengths = tables.books[:count, LENGTH]
-    positions = np.arange(lengths.max())
-    words = (tables.logs[:count, 0, : len(positions)].astype(np.uint64) + np.uint64(1)) * _MIX
-    words = (words ^ words >> np.uint64(32) ^ positions.astype(np.uint64)) * _MIX
-    words = (words ^ words >> np.uint64(29)) * _MIX
-    return np.asarray(words.sum(axis=1, where=positions < lengths[:, None]))
+    """A hash of each table's first episode, taken a few columns at a time to keep the temporaries small."""
+    lengths, hashes = tables.books[:count, LENGTH], np.zeros(count, np.uint64)
+    longest, width = int(lengths.max()), max(1, 2**16 // count)
+    for first in range(0, longest, width):
+        positions = np.arange(first, min(first + width, longest))
+        words = (tables.logs[:count, 0, first : first + len(positions)].astype(np.uint64) + np.uint64(1)) * _MIX
+        words = (words ^ words >> np.uint64(32) ^ positions.astype(np.uint64)) * _MIX
+        words = (words ^ words >> np.uint64(29)) * _MIX
+        hashes += words.sum(axis=1, where=positions < lengths[:, None])
+    return hashes
 
 
 def evaluate(
@@ -90,12 +93,13 @@ def evaluate(
     complete = done.all(axis=0)
     means = returns[:, complete].mean(axis=0)
     distinct = max(_distinct(each[complete]) for each in games)
-    low, high, note = interval(means, distinct, (game.min_utility(), game.max_utility()))
+    low, high, note = interval(means, distinct, (game.min_utility(), game.max_utility()), pairs - len(means))
     return Evaluation(
         game=str(game),
         player=str(players[0]),
         opponent=str(players[1]),
         seed=seed,
+        opening=opening,
         mean=float(means.mean()) if len(means) else None,
         low=low,
         high=high,

@@ -17,6 +17,7 @@ class Evaluation:
     player: str
     opponent: str
     seed: int
+    opening: int  # random decisions at the start of each game
     mean: float | None  # the player's return per game, over complete pairs
     low: float | None  # a 95% interval for the mean; None if there is no honest one, and `note` says why
     high: float | None
@@ -37,12 +38,31 @@ class Evaluation:
         counts = {"completed": self.completed, "incomplete": self.incomplete, "failed": self.failed}
         games = ", ".join(f"{count:,} {name}" for name, count in (counts | {"repeated": self.repeated}).items())
         lines = [f"{self.player} against {self.opponent}: {mean}, {interval}", f"{self.pairs:,} pairs; games: {games}"]
+        lines.append(
+            f"seed {self.seed}" + (f"; each pair opened with {self.opening} random decisions" if self.opening else "")
+        )
         lines += (f"{count:,} failed: {reason}" for reason, count in self.failures.items())
         return "\n  ".join([*lines, self.note] if self.note else lines)
 
 
-def interval(means: NDArray[np.float64], distinct: int, bounds: tuple[float, float]) -> tuple[Any, Any, str | None]:
-    """(low, high, note) for the mean of independent pairs, of which `distinct` were played differently."""
+def interval(
+    means: NDArray[np.float64], distinct: int, bounds: tuple[float, float], dropped: int = 0
+) -> tuple[Any, Any, str | None]:
+    """(low, high, note) for the mean of independent pairs, of which `distinct` were played differently.
+
+    The `dropped` pairs are no fair sample, since a player may fail just when it is losing. They could be anything.
+    """
+    low, high, note = _over_complete_pairs(means, distinct, bounds)
+    if low is None or not dropped:
+        return low, high, note
+    share = dropped / (dropped + len(means))
+    note = f"The mean leaves out {dropped:,} unfinished pairs. The interval allows for any result of theirs."
+    return low + share * (bounds[0] - low), high + share * (bounds[1] - high), note
+
+
+def _over_complete_pairs(
+    means: NDArray[np.float64], distinct: int, bounds: tuple[float, float]
+) -> tuple[Any, Any, str | None]:
     count, (least, most) = len(means), bounds
     if count < 2:
         return None, None, "An interval needs at least two complete pairs."

@@ -17,8 +17,7 @@ SLOW = 0.005  # and before asking a seat that last took this long
 
 
 def default_limits(game: Game) -> Limits:
-    per_round = game.num_players() if game.game_type.dynamics == "simultaneous" else 1
-    return Limits(game.max_game_length() * per_round, DEFAULT_SECONDS, DEFAULT_BYTES)
+    return Limits(game.max_game_length() * game.decisions_per_step(), DEFAULT_SECONDS, DEFAULT_BYTES)
 
 
 def chosen_limits(base: Limits, decisions: Any, seconds: Any, size: Any) -> Limits:
@@ -60,7 +59,7 @@ class Draft:
         source: dict[str, Any] | None = None,
         choices: Mapping[int, Choice] | None = None,
     ) -> "Draft":
-        """A match that starts with `script`: actions and chance outcomes in turn order. `choices` adds to its decisions."""
+        """A match that starts with `script`: actions and chance outcomes in turn order. `choices` has their notes."""
         playout, rest = Playout(game, seed, episode), iter(script)
         start = playout.settle(rest)
         birth = Birth(seed, episode, origin, source or {}, [0] * len(setup.seats), start)

@@ -38,7 +38,7 @@ class Lab:
     def __init__(self, path: str | os.PathLike[str] = "lab.db", *, principal: str = "local") -> None:
         if not isinstance(path, str | os.PathLike) or os.fspath(path) in ("", ":memory:") or "\0" in str(path):
             raise SpecError(f"A lab needs the path of a file, not {shown(path)}.")
-        self.path, self.principal = Path(path).expanduser().resolve(), checked_name("principal", principal)
+        self.path, self.principal = Path(os.path.expanduser(path)).resolve(), checked_name("principal", principal)
         self._reader, self._roster = Reader(self.path, principal), Roster(principal)
         self._ledger = Ledger(self._reader)
         with self._reader.store.reading():  # refuses a file of another kind or a newer format
@@ -58,7 +58,7 @@ class Lab:
     def create(
         self, game: Any, seats: Players, *, seed: int | None = None, attempt_key: str | None = None, **limits: Any
     ) -> Match:
-        """A new match. Each seat is "human" or a player. `game` may also be a State, or a single environment, to start from.
+        """A new match. Each seat is "human" or a player. `game` may be a State or an environment to start from.
 
         Limits: `max_decisions`, `max_seconds` for each run, and `max_bytes`.
         """
@@ -305,9 +305,7 @@ class Lab:
         match.verify_every_step()
         return match
 
-    def frames(
-        self, id: str, *, seat: int | None = None, first: int = 0, last: int | None = None
-    ) -> Iterator[Frame]:
+    def frames(self, id: str, *, seat: int | None = None, first: int = 0, last: int | None = None) -> Iterator[Frame]:
         """Checkpoints `first` to `last` in turn, each checked against the rules before it is given."""
         record = self._reader.record(id)
         last = _checkpoint(record, last)

@@ -179,7 +179,7 @@ class Match:
     def position(self) -> str | None:
         if self.seat is None:
             return self._checkpoint.position
-        return self._playout and self._playout.state.position(self.seat)
+        return self._playout.state.position(self.seat) if self._playout else None
 
     @property
     def decisions(self) -> Decisions:
@@ -279,4 +279,5 @@ class Match:
 
     def __repr__(self) -> str:
         reason = f" ({self.reason})" if self.reason else ""
-        return f"<Match {self.id}: {self._record.setup.name}, {self.status}{reason}, {self.at} decisions, revision {self.revision}>"
+        progress = f"{self.at} decisions, revision {self.revision}"
+        return f"<Match {self.id}: {self._record.setup.name}, {self.status}{reason}, {progress}>"

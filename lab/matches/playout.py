@@ -13,10 +13,9 @@ from ...envs.tables import MAX_CHANCE_RUN
 from .errors import Damaged
 from .records import Checkpoint, Record, Step, as_stored
 
-_episode_key, _chance_key, _seat_key = (
-    kernel(function, "random streams", nogil=False)
-    for function in (streams.episode_key, streams.chance_key, streams.seat_key)
-)
+_episode_key = kernel(streams.episode_key, "random streams", nogil=False)
+_chance_key = kernel(streams.chance_key, "random streams", nogil=False)
+_seat_key = kernel(streams.seat_key, "random streams", nogil=False)
 
 
 class Playout:
@@ -60,7 +59,8 @@ class Playout:
     def play(self, seat: int, choice: Choice, script: Iterator[int] | None = None) -> Step:
         move, observation = self.state.action_to_move(choice.action, seat), self.state.view(seat)
         self._submit(seat, choice.action, choice.memory)
-        return Step(seat, choice.action, *move, observation, self.settle(script), *choice[1:])
+        action, memory, explanation, weights = choice
+        return Step(seat, action, *move, observation, self.settle(script), memory, explanation, weights)
 
     # Following a record. Nothing here samples, and every action is checked by the state.
 

@@ -7,7 +7,7 @@ from ...envs import SpecError
 from ...envs.core.errors import shown, whole
 from ...envs.kernels import book
 from ...envs.kernels.streams import below, draw
-from ...envs.tables import STOP_REASONS, Episode, Tables
+from ...envs.tables import STOP_REASONS, Tables
 from . import transitions
 from .draft import Draft, default_limits, new_setup
 from .ledger import Ledger, Request, attempt_key
@@ -45,9 +45,9 @@ class Recorder:
         self._seen += 1
         return place == self._chosen
 
-    def _setup(self, index: int, episode: Episode) -> Setup:
+    def _setup(self, index: int) -> Setup:
         versus, game = self._versus, self._tables.game
-        lineup = (int(versus.seats[index]), int(versus.opponent_of(episode.number))) if versus else (0, 0)
+        lineup = (int(versus.seats[index]), int(versus.opponent_at(index))) if versus else (0, 0)
         if lineup not in self._setups:
             seats = (
                 self._opponents[lineup[1]] if versus and s != lineup[0] else AGENT for s in range(game.num_players())
@@ -63,7 +63,7 @@ class Recorder:
         tables, episode = self._tables, self._tables.episode(index, previous=previous)
         draft = Draft.new(
             tables.game,
-            self._setup(index, episode),
+            self._setup(index),
             tables.seed,
             episode.actions,
             episode=episode.number,

@@ -130,10 +130,8 @@ class Roster:
 
 def _require_identity(seat: Seat, identity: str | None) -> None:
     if identity != seat.identity:
-        raise SeatRefused(
-            f"its model has changed since the match began (hash {str(identity)[:12]}, recorded {str(seat.identity)[:12]})"
-            ". Restore the model, or branch the match with the new one"
-        )
+        hashes = f"hash {str(identity)[:12]}, recorded {str(seat.identity)[:12]}"
+        raise SeatRefused(f"its model has changed ({hashes}). Restore it, or branch the match with the new one")
 
 
 def _same(seat: Seat, player: Any, game: Game) -> Opponent:

@@ -5,8 +5,20 @@ import random
 
 import numpy as np
 import pytest
+from pettingzoo.utils.conversions import aec_to_parallel
 
-from gamelab.envs import IllegalAction, ResetNeeded, SnapshotError, SpecError, aec_env, batch_env, parallel_env
+from examples.custom_game import Race, RaceState
+from gamelab.envs import (
+    CHANCE,
+    TERMINAL,
+    IllegalAction,
+    ResetNeeded,
+    SnapshotError,
+    SpecError,
+    aec_env,
+    batch_env,
+    parallel_env,
+)
 from tests.support import FAMILIES, THREE_PLAYERS, legal, over, play
 
 
@@ -252,3 +264,35 @@ def test_bad_options_are_named(options):
 def test_an_oversized_batch_is_refused():
     with pytest.raises(SpecError, match="the limit is 16 GiB"):
         batch_env("chess", 10_000_000)
+
+
+def test_a_forfeit_never_beats_legal_play_that_a_step_limit_cuts_short():
+    for max_steps, expected in [(None, 100), (10, 0)]:
+        batch = batch_env("matrix(payoffs=[[[3,3],[1,5]]],rounds=100)", 1, max_steps=max_steps)
+        batch.reset()
+        assert batch.step([1]).rewards[0, 0] == expected
+
+
+def test_a_python_game_may_roll_more_dice_than_it_has_decisions():
+    class Dice(RaceState):
+        def current_player(self):
+            return CHANCE if len(self.history()) < 50 else 0 if len(self.history()) == 50 else TERMINAL
+
+    class Roll(Race):
+        def new_initial_state(self):
+            return Dice(self)
+
+    env = aec_env(Roll(goal=1))
+    env.reset()
+    assert len(env.game_state().history()) == 50
+
+
+def test_a_mistyped_option_gets_a_suggestion():
+    with pytest.raises(SpecError, match="Did you mean 'render_mode'.*stack"):
+        aec_env("holdem", rendermode="ansi")
+
+
+def test_pettingzoo_can_convert_a_simultaneous_game():
+    env = aec_to_parallel(aec_env("prisoners_dilemma(rounds=3)"))
+    env.reset()
+    assert env.step({"player_0": 1, "player_1": 0})[1] == {"player_0": 5, "player_1": 0}

@@ -1,6 +1,7 @@
 import pytest
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
 
 from gamelab.envs import SpecError, load_opponent
 from gamelab.lab import evaluate, train
@@ -57,3 +58,20 @@ def test_an_interrupted_training_is_saved(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train("kuhn_poker", path=tmp_path / "model.zip", progress=interrupt)
     assert [path.name for path in tmp_path.iterdir()] == ["model.zip"]
+
+
+def test_a_normalized_model_gets_normalized_observations_or_is_refused(tmp_path):
+    env = VecNormalize(sb3_env("kuhn_poker", 4))
+    model = MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=16, learning_rate=0.05).learn(64)
+    state = play("kuhn_poker", "Deal:0", "Deal:1")
+    tensor = model.policy.obs_to_tensor(env.normalize_obs(state.observation_array()))[0]
+    expected = model.policy.get_distribution(tensor).distribution.probs[0].tolist()
+    assert list(load_opponent(model, "kuhn_poker").choose(state).weights.values()) == pytest.approx(expected)
+    model.save(tmp_path / "model.zip")
+    with pytest.raises(SpecError, match="VecNormalize"):
+        load_opponent(f"sb3(path={tmp_path / 'model.zip'})", "kuhn_poker")
+
+
+def test_a_trained_dqn_is_not_mistaken_for_a_normalized_one(tmp_path):
+    DQN("MlpPolicy", gym_env("kuhn_poker"), learning_starts=5).learn(20).save(tmp_path / "model.zip")
+    assert evaluate("kuhn_poker", f"sb3(path={tmp_path / 'model.zip'})", "random", pairs=5).pairs == 5

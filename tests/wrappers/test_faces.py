@@ -10,9 +10,9 @@ import pytest
 from gymnasium.utils import env_checker
 from stable_baselines3.common import env_checker as sb3_checker
 
-from gamelab.envs import IllegalAction, PlayerError, ResetNeeded, SnapshotError
+from gamelab.envs import Choice, IllegalAction, Opponent, PlayerError, ResetNeeded, SnapshotError, SpecError, load_game
 from gamelab.wrappers import gym_env, sb3_env, vector_env
-from tests.support import FAMILIES, NO_DECISIONS, REGISTERED, VARIANTS, legal, over
+from tests.support import FAMILIES, NO_DECISIONS, REGISTERED, VARIANTS, legal, over, play
 
 FACES = {
     "gym": gym_env,
@@ -186,3 +186,41 @@ def test_the_learner_is_shown_only_its_own_cards():
     env.reset(seed=0)
     theirs, mine = env.game_state().view(None)["shown"]
     assert " ".join(mine) in env.render() and theirs[0] not in env.render()
+
+
+@pytest.mark.parametrize("seeded", [False, True])
+def test_a_list_of_opponents_is_met_in_turn_from_each_seat(seeded):
+    met = []
+    opponents = [lambda view, *_, name=name: met.append((name, view["seat"])) or "defect" for name in "ab"]
+    env = gym_env("prisoners_dilemma", opponent=opponents, seed=0)
+    for episode in range(4):
+        env.reset(seed=episode if seeded else None)
+        env.step(0)
+    assert met == [("a", 1), ("a", 0), ("b", 1), ("b", 0)]
+
+
+@pytest.mark.parametrize("act", [None, lambda *_: (np.ones(1, np.int64), {}), lambda *_: (np.full(4, 99), {})])
+def test_an_opponent_class_cannot_pass_bad_actions_to_the_kernels(act):
+    class Wild(Opponent):
+        name = "wild"
+
+        def decide(self, state, seat, key, memory, limits):
+            return Choice(99)
+
+    Wild.act = act or Wild.act
+    with pytest.raises(PlayerError, match="not legal|must give 4 actions|illegal action"):
+        vector_env("holdem", 4, opponent=Wild(load_game("holdem")), seat=0).reset()
+
+
+def test_starting_from_a_state_does_not_pay_for_its_past():
+    env = gym_env("prisoners_dilemma(rounds=10)", max_steps=3, seat=0)
+    env.reset(options={"state": play(env.game, *["cooperate"] * 12)})
+    assert env.step(0)[1:4] == (0, False, True)
+
+
+def test_sb3_requests_for_single_environments_are_refused():
+    env = sb3_env("kuhn_poker", 2)
+    env.set_options([{"state": play("kuhn_poker")}, {}])
+    for call in (env.reset, lambda: env.env_method("reset", indices=[0]), lambda: env.set_attr("reward_scale", 0)):
+        with pytest.raises(SpecError, match="one batch"):
+            call()

@@ -98,7 +98,7 @@ class Chess(CompiledGame):
         return ChessState(self if fen is None else Chess(**{**self.spec.parameters, "fen": fen}))
 
     def deserialize_state(self, text: str) -> State:
-        first, _, rest = text.lstrip().partition("\n")
+        first, _, rest = str(text).lstrip().partition("\n")
         if not first.startswith(_FEN_LINE):
             return super().deserialize_state(text)
         fen = first.removeprefix(_FEN_LINE).strip() or chess.STARTING_FEN

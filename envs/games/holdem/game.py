@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...core.compiled import CompiledGame, CompiledState
-from ...core.errors import IllegalAction, SpecError, shown, whole
+from ...core.errors import IllegalAction, SpecError, shown
 from ...core.parameters import Parameter
 from ...core.spec import Spec
 from ...core.types import ChanceMode, GameType, Move, Utility, move_text
@@ -159,7 +159,7 @@ class Holdem(CompiledGame):
         stacks = values["stack"] if isinstance(values["stack"], list) else [values["stack"]] * 2
         if len(stacks) != 2:
             raise SpecError(f"holdem is heads-up, so stack is one number or a list of two, not {shown(stacks)}.")
-        self.stacks = [whole("holdem's stack", stack, 1, MAX_CHIPS) for stack in stacks]
+        self.stacks = [Parameter(int, low=1, high=MAX_CHIPS).check("holdem's stack", stack) for stack in stacks]
         values["stack"] = self.stacks[0] if self.stacks[0] == self.stacks[1] else self.stacks
         if values["small_blind"] > values["big_blind"]:
             raise SpecError(

@@ -126,3 +126,19 @@ def test_sampled_chance_records_its_draw():
     children = [state.child(0) for _ in range(40)]
     assert len({str(child) for child in children}) > 1
     assert all(str(state.get_game().deserialize_state(child.serialize())) == str(child) for child in children)
+
+
+def test_one_seed_for_a_whole_hand_deals_a_board_unrelated_to_the_hole_cards():
+    paired = 0
+    for seed in range(1000):
+        state = play("holdem")
+        for move in ("call", "call", None):
+            state.sample_chance(seed)
+            if move:
+                state.apply_move(move)
+        paired += state.history()[0] // 4 == state.history()[6] // 4
+    assert 35 < paired < 85  # 3 in 51
+
+
+def test_strings_convert_in_openspiels_argument_order():
+    assert play("chess").string_to_action(0, "e4") == play("chess").string_to_action("e4") == 2426

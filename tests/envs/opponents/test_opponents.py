@@ -146,6 +146,7 @@ def test_what_a_strategy_may_return(output, expected):
         {"call": float("nan")},
         {"shove": 1},
         ("call", {1, 2}),
+        ("call", [{1: 2}]),
         ("call", "x" * 2_000_000),
         ("call", None, 7),
         {"action": "call", "extra": 1},
@@ -166,3 +167,7 @@ def test_weights_and_probabilities_are_sampled():
     assert {choose(Policy(mixed, deterministic=True), state, seed).action for seed in range(30)} == {"scissors"}
     with pytest.raises(PlayerError, match="do not sum to 1"):
         choose(Policy(lambda observations, masks: masks * 0.5), state)
+
+
+def test_another_spelling_of_a_raise_keeps_its_amount():
+    assert choose(lambda *_: ("bet", 300), play("holdem", *DEAL, "call")) == Decision("raise", 300)

@@ -99,3 +99,11 @@ def test_other_kinds_of_game():
     assert evaluate("chess", "greedy", "random", pairs=100, seed=0).low > 0.5
     with pytest.raises(SpecError, match="pairs must be"):
         evaluate("chess", "greedy", "random", pairs=0)
+
+
+def test_failing_on_bad_hands_does_not_buy_a_significant_win():
+    def dodger(view, moves, memory, limits):
+        return None if view["card"] == "J" and "bet" in view["history"] else {"pass": 1, "bet": 1}
+
+    result = evaluate("kuhn_poker", dodger, "random", pairs=4000, seed=0)
+    assert result.low < -0.4 and "unfinished pairs" in result.note
