@@ -42,7 +42,9 @@ class Sb3Model(NetworkPlayer):
             raise SpecError(f"{self} is a {type(model).__name__}. MaskablePPO, PPO, A2C, TRPO and DQN models can play.")
         self.model, self._normalizer = model, model.get_vec_normalize_env()
         last, (low, high) = model._last_obs, self.game.observation_bounds  # the last input that the network was given
-        rescaled = model._last_original_obs is not None and last is not None and not low <= last.min() <= last.max() <= high
+        rescaled = (
+            model._last_original_obs is not None and last is not None and not low <= last.min() <= last.max() <= high
+        )
         if rescaled and self._normalizer is None:
             raise SpecError(
                 f"{self} was trained on observations from VecNormalize, whose statistics its file lacks. "

@@ -141,10 +141,8 @@ class Lab:
             transitions.born(birth.start, playout.state.terminal_reason()),
         )
         draft = Draft(record, playout)
-        playout.check(parent, birth.start)
-        for step in self._reader.steps(parent.id, 0, at):
+        for step in self._reader.advance(parent, playout, at):
             if draft.standing.status == "ready":
-                playout.follow(parent, step, thorough=True)
                 draft.add(step)
         if draft.standing.decisions < at:
             raise SpecError(f"The first {at} decisions do not fit the branch's limits, {limits}.")
@@ -293,7 +291,10 @@ class Lab:
         return Match(self._reader, self._reader.record(id))
 
     def inspect(self, id: str, *, seat: int | None = None, at: int | None = None) -> Match:
-        """The match as a seat sees it, or the researcher, after `at` decisions (by default all)."""
+        """The match as a seat sees it, or the researcher, after `at` decisions (by default all).
+
+        Those decisions are checked as `replay` checks them.
+        """
         record = self._reader.record(id)
         match = Match(self._reader, record, seat, _checkpoint(record, at))
         _ = match.verified  # damage is reported now, not when a field is read
@@ -301,9 +302,7 @@ class Lab:
 
     def replay(self, id: str, *, seat: int | None = None) -> Match:
         """Check every step against the rules, and return the match. `Damaged` names the first step that differs."""
-        match = Match(self._reader, self._reader.record(id), seat)
-        match.verify_every_step()
-        return match
+        return self.inspect(id, seat=seat)
 
     def frames(self, id: str, *, seat: int | None = None, first: int = 0, last: int | None = None) -> Iterator[Frame]:
         """Checkpoints `first` to `last` in turn, each checked against the rules before it is given."""

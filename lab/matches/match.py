@@ -1,7 +1,5 @@
 """A match as the researcher or one seat sees it, at one checkpoint."""
 
-import collections
-import contextlib
 import dataclasses
 import itertools
 import json
@@ -187,7 +185,7 @@ class Match:
 
     @property
     def verified(self) -> bool:
-        """Whether the installed rules lead to this checkpoint. False if they are not the rules that made it."""
+        """Whether the rules confirm every step up to this checkpoint. False if they are not installed."""
         return self._playout is not None
 
     @property
@@ -217,12 +215,6 @@ class Match:
         if self.seat not in (None, seat):
             raise SpecError(f"This is seat {self.seat}'s view, which does not hold anyone else's.")
         return Match(self._reader, self._record, seat, self.at)
-
-    def verify_every_step(self) -> None:
-        """Compare all that the record holds with the rules. Without them, only its checksums can be checked."""
-        with contextlib.suppress(RulesUnavailable):
-            self._playout = collections.deque(self._reader.verified(self._record), 1)[0][1]
-        _ = self.verified
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:

@@ -21,6 +21,8 @@ _seat_key = kernel(streams.seat_key, "random streams", nogil=False)
 class Playout:
     """It draws from the streams that an environment with the same seed and episode would."""
 
+    latest: Checkpoint
+
     def __init__(self, game: Game, seed: int, episode: int) -> None:
         self.game, self.state = game, game.new_initial_state()
         self.decisions = self._deals = 0
@@ -49,7 +51,10 @@ class Playout:
 
     def _describe(self, chance: list[int]) -> Checkpoint:
         state = self.state
-        return Checkpoint(chance, str(state), list(state.returns()), state.actors(), bool(state.pending_actions()))
+        self.latest = Checkpoint(
+            chance, str(state), list(state.returns()), state.actors(), bool(state.pending_actions())
+        )
+        return self.latest
 
     def _submit(self, seat: int, action: Any, memory: str | None) -> None:
         self.state.submit(action, seat)
@@ -62,54 +67,42 @@ class Playout:
         action, memory, explanation, weights = choice
         return Step(seat, action, *move, observation, self.settle(script), memory, explanation, weights)
 
-    # Following a record. Nothing here samples, and every action is checked by the state.
+    # Following a record. Nothing here samples, and the state checks every action.
 
-    def _deal(self, outcomes: list[int]) -> None:
+    def begin(self, record: Record) -> None:
+        try:
+            _compare("number of seats", len(record.setup.seats), self.game.num_players())
+            self._reach(record.birth.start)
+        except IllegalAction as error:
+            raise Damaged(f"Match {record.id} differs from its record at the start: {error}", 0) from error
+
+    def follow(self, record: Record, step: Step) -> None:
+        """Apply a recorded step, and compare all that it recorded with what the rules give."""
+        number, state = self.decisions + 1, self.state
+        action: Any = step.action
+        try:
+            _compare("move", (step.move, step.amount), state.action_to_move(action, step.seat))
+            if step.observation != (view := state.view(step.seat)):
+                _compare("observation", step.observation, as_stored(view))
+            self._submit(step.seat, action, step.memory if number > record.birth.since[step.seat] else None)
+            self._reach(step.after)
+        except IllegalAction as error:
+            raise Damaged(f"Match {record.id} differs from its record at decision {number}: {error}", number) from error
+
+    def _reach(self, checkpoint: Checkpoint) -> None:
         state = self.state
-        for outcome in outcomes:
+        for outcome in checkpoint.chance:
             if not state.is_chance_node():
                 raise IllegalAction("the record has a chance outcome where the rules have none.")
             state.apply_action(outcome)
         if state.is_chance_node():
             raise IllegalAction("the record lacks a chance outcome.")
-        self._deals += len(outcomes)
+        self._deals += len(checkpoint.chance)
+        if self._describe(checkpoint.chance) != checkpoint:
+            for what, recorded, found in zip(Checkpoint._fields, checkpoint, self.latest, strict=True):
+                _compare(what, recorded, found)
 
-    def _compare(self, record: Record, what: str, recorded: Any, found: Any) -> None:
-        if recorded != found:
-            raise self._differs(record, f"the recorded {what} is {shown(recorded)}, but the rules give {shown(found)}.")
 
-    def _differs(self, record: Record, how: str) -> Damaged:
-        place = f"decision {self._checking}" if self._checking else "the start"
-        return Damaged(f"Match {record.id} differs from its record at {place}: {how}", self._checking)
-
-    def check(self, record: Record, checkpoint: Checkpoint) -> None:
-        self._checking = self.decisions
-        found = self._describe(checkpoint.chance)
-        if found != checkpoint:
-            for what, recorded, ours in zip(Checkpoint._fields, checkpoint, found, strict=True):
-                self._compare(record, what, recorded, ours)
-
-    def begin(self, record: Record) -> None:
-        self._checking = 0
-        self._compare(record, "number of seats", len(record.setup.seats), self.game.num_players())
-        try:
-            self._deal(record.birth.start.chance)
-        except IllegalAction as error:
-            raise self._differs(record, str(error)) from error
-
-    def follow(self, record: Record, step: Step, *, thorough: bool) -> None:
-        """Apply a recorded step. If `thorough`, also compare all that it recorded with what the rules give."""
-        self._checking, state = self.decisions + 1, self.state
-        action: Any = step.action
-        try:
-            if thorough:
-                self._compare(record, "move", (step.move, step.amount), state.action_to_move(action, step.seat))
-                self._compare(record, "observation", step.observation, as_stored(state.view(step.seat)))
-            self._submit(step.seat, action, step.memory)
-            self._deal(step.after.chance)
-        except IllegalAction as error:
-            raise self._differs(record, str(error)) from error
-        if self.decisions <= record.birth.since[step.seat]:
-            self.memories[step.seat] = None
-        if thorough:
-            self.check(record, step.after)
+def _compare(what: str, recorded: Any, found: Any) -> None:
+    if recorded != found:
+        raise IllegalAction(f"the recorded {what} is {shown(recorded)}, but the rules give {shown(found)}.")

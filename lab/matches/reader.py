@@ -89,33 +89,25 @@ class Reader:
         playout.begin(record)
         return playout
 
-    def playout(self, record: Record, at: int | None = None, *, resumed: Playout | None = None) -> Playout:
-        """The game after `at` decisions, rebuilt from checked actions, and compared with the record where it ends."""
-        stop = record.head.standing.decisions if at is None else at
-        playout, latest = resumed or self.start(record), record.head.latest if resumed else record.birth.start
-        try:
-            for step in self.steps(record.id, playout.decisions, stop):
-                playout.follow(record, step, thorough=False)
-                latest = step.after
-            playout.check(record, latest)
-        except Damaged:
-            for _ in self.verified(record):  # to name the first step that differs
-                pass
-            raise
-        if stop == record.head.standing.decisions:
-            _check_head(record, playout, latest)
-        return playout
+    def advance(self, record: Record, playout: Playout, stop: int) -> Iterator[Step]:
+        """Follow the record up to decision `stop`, yielding each step once the rules have confirmed it."""
+        for step in self.steps(record.id, playout.decisions, stop):
+            playout.follow(record, step)
+            yield step
+        standing = record.head.standing
+        if stop == standing.decisions:
+            claimed = standing.reason if standing.status == "completed" else None
+            if record.head.latest != playout.latest or (
+                claimed != playout.state.terminal_reason() and not standing.outcome
+            ):
+                raise Damaged(f"Match {record.id} is damaged: its result is not what its decisions lead to.", stop)
 
-    def verified(self, record: Record) -> Iterator[tuple[Step | None, Playout]]:
-        """Each checkpoint in turn, with the step that led to it, after comparing all of it with the rules."""
-        playout, latest = self.start(record), record.birth.start
-        playout.check(record, latest)
-        yield None, playout
-        for step in self.steps(record.id, 0, record.head.standing.decisions):
-            playout.follow(record, step, thorough=True)
-            latest = step.after
-            yield step, playout
-        _check_head(record, playout, latest)
+    def playout(self, record: Record, at: int, resumed: Playout | None = None) -> Playout:
+        """The game after `at` decisions."""
+        playout = resumed or self.start(record)
+        for _ in self.advance(record, playout, at):
+            pass
+        return playout
 
     # Steps are only ever added, so a game that was played up to some decision stays good.
 
@@ -123,10 +115,9 @@ class Reader:
         """The game at the record's head, which the caller may change."""
         with self._lock:
             birth, kept = self._playouts.pop(record.id, (None, None))
-        if kept is None or birth != record.birth or kept.decisions > record.head.standing.decisions:
-            return self.playout(record)
-        self.game(record)
-        return kept if kept.decisions == record.head.standing.decisions else self.playout(record, resumed=kept)
+        count = record.head.standing.decisions
+        usable = kept and birth == record.birth and kept.decisions <= count and kept.game is self.game(record)
+        return self.playout(record, count, kept if usable else None)
 
     def give_back(self, record: Record, playout: Playout) -> None:
         """Keep a game whose every decision is stored, so that the next command need not replay it."""
@@ -147,12 +138,3 @@ def _unless_damaged(queries: Queries, match: int) -> Record | None:
         return queries.record(match)
     except Damaged:
         return None
-
-
-def _check_head(record: Record, playout: Playout, latest: Checkpoint) -> None:
-    standing = record.head.standing
-    claimed = standing.reason if standing.status == "completed" else None
-    if record.head.latest != latest or (claimed != playout.state.terminal_reason() and standing.outcome is None):
-        raise Damaged(
-            f"Match {record.id} is damaged: its result is not what its decisions lead to.", standing.decisions
-        )

@@ -40,11 +40,11 @@ class Frame(NamedTuple):
 
 
 def frames(reader: Reader, record: Record, seat: int | None) -> Iterator[Frame]:
-    def shown(at: int, step: Step | None) -> Played | None:
-        return step and played(step, at, seat, record.setup.public_moves and not step.after.mid_round)
+    def shown(at: int, step: Step) -> Played:
+        return played(step, at, seat, record.setup.public_moves and not step.after.mid_round)
 
     try:
-        game = reader.game(record)
+        playout = reader.start(record)
     except RulesUnavailable:
         view: Any = record.birth.start.position if seat is None else None
         yield Frame(0, None, view, None)
@@ -52,8 +52,9 @@ def frames(reader: Reader, record: Record, seat: int | None) -> Iterator[Frame]:
             view = step.after.position if seat is None else step.observation if step.seat == seat else view
             yield Frame(at, shown(at, step), view, None)
     else:
-        for at, (latest, playout) in enumerate(reader.verified(record)):
-            yield Frame(at, shown(at, latest), playout.state.view(seat), game)
+        yield Frame(0, None, playout.state.view(seat), playout.game)
+        for at, step in enumerate(reader.advance(record, playout, record.head.standing.decisions), 1):
+            yield Frame(at, shown(at, step), playout.state.view(seat), playout.game)
 
 
 def _draw(frame: Frame, caption: str) -> Any:
