@@ -76,7 +76,10 @@ def _pinned(kernels: Kernels, name: str, arguments: str) -> Any:
 
 
 class CompiledState(State):
-    """A row plus its history. The methods that search loops call skip the base class's layers."""
+    """A row plus its history. The methods that search loops call skip the base class's layers.
+
+    Their tests with `is` pass for plain small integers; anything else takes the base class's checks.
+    """
 
     _game: CompiledGame
 
@@ -97,7 +100,7 @@ class CompiledState(State):
         return self._player == CHANCE
 
     def legal_actions(self, player: int | None = None) -> list[int]:
-        if player is not None:
+        if player is not None and player is not self._player:
             return super().legal_actions(player)
         row = self._row
         first = row[FIRST]
@@ -114,7 +117,21 @@ class CompiledState(State):
                 self._player = player
                 self._history.append(action)
                 return
-        super().apply_action(action)
+        super().submit(action)
+
+    def submit(self, action: int, seat: int | None = None) -> None:
+        if seat is None or seat is self._player:
+            self.apply_action(action)
+        else:
+            super().submit(action, seat)
+
+    def is_legal(self, action: Any, seat: int | None = None) -> bool:
+        if type(action) is int and 0 <= action < 2**63 and (seat is None or seat is self._player):
+            return self._allows(self._player, action)
+        return super().is_legal(action, seat)
+
+    def actors(self) -> list[int]:
+        return [self._player] if self._player >= 0 else []
 
     def sample_chance(self, rng: Randomness = None) -> None:
         game, row = self._game, self._row
@@ -134,7 +151,7 @@ class CompiledState(State):
 
     def chance_outcome(self, key: int) -> int:
         self._needs_chance(key)
-        return int(self._game._kernels.deal(self._row, self._game._params, int(key)))
+        return int(_pinned(self._game._kernels, "deal", "cci")(self._row, self._game._params, int(key)))
 
     def returns(self) -> list[float]:
         return array("d", self._row[self._game.row_size :].tobytes()).tolist()
@@ -175,7 +192,8 @@ class CompiledState(State):
         return _listed(self._row_for(seat))
 
     def _allows(self, seat: int, action: int) -> bool:
-        return bool(self._game._kernels.allows(self._row_for(seat), self._game._params, action))
+        game = self._game
+        return bool(_pinned(game._kernels, "allows", "cci")(self._row_for(seat), game._params, action))
 
     def _allows_outcome(self, outcome: int) -> bool:
         return self._allows(CHANCE, outcome)
@@ -213,8 +231,8 @@ class CompiledState(State):
 class CompiledSimultaneousState(CompiledState):
     """The rules take a round one seat at a time; the tree API shows it as one node."""
 
-    legal_actions = State.legal_actions
-    apply_action = State.apply_action
+    actors, legal_actions, is_legal = State.actors, State.legal_actions, State.is_legal
+    apply_action, submit = State.apply_action, State.submit
 
     def current_player(self) -> int:
         return SIMULTANEOUS if self._player >= 0 else self._player

@@ -67,7 +67,7 @@ def is_integer(value: object) -> bool:
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
     """`value` as an int, if it is one from `low` to `high`."""
-    if not is_integer(value) or not low <= value <= high:
+    if not (type(value) is int or is_integer(value)) or not low <= value <= high:
         raise SpecError(f"{name} must be a whole number from {low:,} to {high:,}, not {shown(value)}.")
     return int(value)
 

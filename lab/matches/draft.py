@@ -9,7 +9,7 @@ from ...envs.core.errors import whole
 from ...envs.core.opponent import Choice
 from . import records, transitions
 from .playout import Playout
-from .records import Birth, Chunk, Head, Limits, Record, Seat, Setup, Standing, Step, encode
+from .records import Birth, Chunk, Head, Limits, Record, Seat, Setup, Standing, Step, encode_step
 
 DEFAULT_SECONDS, DEFAULT_BYTES = 3600.0, 2**30
 SLICE = 0.02  # a run commits at least this often, in seconds, unless one decision takes longer
@@ -86,7 +86,7 @@ class Draft:
 
     def add(self, step: Step) -> None:
         """Accept the step that the playout has just made, if the limits allow it."""
-        data, before = encode(step), self.head.standing.decisions
+        data, before = encode_step(step), self.head.standing.decisions
         ending = None if step.after.actors else self.playout.state.terminal_reason()
         self.head = transitions.accept(self.head, step.after, len(data), ending, self.base.setup.limits)
         if self.head.standing.decisions > before:
@@ -104,6 +104,12 @@ class Draft:
         self._pack()
         chunks, self._chunks = self._chunks, []
         return chunks
+
+    def shelve(self) -> None:
+        """Free what a finished draft no longer needs, while it waits for its commit."""
+        self._pack()
+        if self.standing.status not in transitions.OPEN:
+            del self.playout
 
     def automatic(self, players: Sequence[Opponent | None]) -> int | None:
         """The first seat to act that has a player."""

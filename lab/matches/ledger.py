@@ -33,9 +33,10 @@ def attempt_key(given: Any) -> str:
 
 def _plain(value: Any) -> Any:
     """One spelling for equal numbers."""
-    if is_integer(value) or (isinstance(value, float) and value.is_integer()):
-        return hex(int(value)).encode()
-    return str(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return str(value)
+    whole = value is not None and (is_integer(value) or (isinstance(value, float) and value.is_integer()))
+    return hex(int(value)).encode() if whole else value
 
 
 class Request(NamedTuple):
@@ -128,7 +129,7 @@ class Ledger:
         for (request, draft), result in zip(changes, done, strict=True):
             if isinstance(result, Record):
                 draft.base = result
-                if result.head.standing.status != "running":
+                if result.head.standing.status in ("ready", "paused"):
                     self.reader.give_back(result, draft.playout)
             receipts.append(
                 self.receipt(request, result) if isinstance(result, Record) else self.repeat(request, result)

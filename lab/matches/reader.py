@@ -20,7 +20,7 @@ KEPT_PLAYOUTS = 64
 def match_number(match: Any) -> int:
     """The row id behind a match's id."""
     text = getattr(match, "id", match)
-    text = str(text) if is_integer(text) and abs(text) < 10**18 else text
+    text = str(text) if not isinstance(text, str) and is_integer(text) and abs(text) < 10**18 else text
     if not (isinstance(text, str) and text.isascii() and text.isdecimal() and len(text) <= 18):
         raise NotFound(f"There is no match {shown(text)}. A match's id is a number such as '12'.")
     return int(text)

@@ -138,6 +138,11 @@ def encode(value: Any) -> bytes:
         raise Unsupported(f"A view must be made of JSON values: {error}") from error
 
 
+def encode_step(step: Step) -> bytes:
+    """As `encode`, which is slower on named tuples than on plain ones."""
+    return encode((*step[:5], step.after[:], *step[6:]))
+
+
 def as_stored(value: Any) -> Any:
     return from_json(encode(value))
 

@@ -50,6 +50,7 @@ class Runner:
                     yield from self._flush()
                     yield self._work(request, draft, players, deadline)
                     continue
+                draft.shelve()
                 self._finished.append((request, draft))
                 if time.monotonic() - began > GROUP_SECONDS:
                     yield from self._flush()

@@ -10,7 +10,7 @@ from ...core.errors import IllegalAction, SnapshotError, shown, whole
 from ...core.parameters import Parameter
 from ...core.spec import Spec
 from ...core.state import State
-from ...core.types import GameType, Information, Utility
+from ...core.types import GameType, Information, Move, Utility
 from . import actions, board, display, notation, perft, rules
 
 if TYPE_CHECKING:
@@ -21,6 +21,11 @@ _FEN_LINE = "FEN:"
 
 class ChessState(CompiledState):
     _game: "Chess"
+    _fen = -1, ""  # the history's length when the FEN was last written, and that FEN
+
+    def _load(self, position: Any) -> None:
+        super()._load(position)
+        self._fen = -1, ""
 
     def board(self) -> chess.Board:
         """The position as a python-chess board, without the moves that led to it."""
@@ -31,7 +36,17 @@ class ChessState(CompiledState):
         return perft.count(self._row, whole("depth", depth, 0, perft.MAX_DEPTH))
 
     def __str__(self) -> str:
-        return notation.fen_of(self._row)
+        if self._fen[0] != len(self._history):
+            self._fen = len(self._history), notation.fen_of(self._row)
+        return self._fen[1]
+
+    def move_to_action(self, move: str | Move, amount: int | None = None, seat: int | None = None) -> int:
+        """A legal UCI move is converted directly. Anything else takes the search through all moves."""
+        if isinstance(move, str) and amount is None and self._player >= 0:
+            for action in notation.candidates(self._player, move):
+                if self.is_legal(action, seat) and notation.uci_of(self._row, self._player, action) == move:
+                    return action
+        return super().move_to_action(move, amount, seat)
 
     def serialize(self) -> str:
         fen = self._game.parameters["fen"]

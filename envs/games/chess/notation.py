@@ -1,5 +1,6 @@
 """Between rows and action ids on one side, and FEN, UCI and python-chess on the other."""
 
+import functools
 from collections.abc import Sequence
 
 import chess
@@ -64,3 +65,17 @@ def uci_of(row: Sequence[int], side: int, action: int) -> str | None:
     promotes = _TARGETS[action] >= 56 and row[PIECES + actions.PAWN] >> origin & 1
     suffix = "pnbrq"[actions.promotion_of(action)] if promotes else ""
     return chess.SQUARE_NAMES[origin] + chess.SQUARE_NAMES[target] + suffix
+
+
+@functools.cache
+def _actions_by_squares(side: int) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for action in range(actions.ACTION_COUNT):
+        if squares := uci_of([0] * COLOURS, side, action):
+            found.setdefault(squares, []).append(action)
+    return found
+
+
+def candidates(side: int, uci: str) -> list[int]:
+    """The ids that go between a UCI move's two squares: promotions and castling share them with other moves."""
+    return _actions_by_squares(side).get(uci[:4], [])

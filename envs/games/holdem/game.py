@@ -23,16 +23,29 @@ STREETS = ("preflop", "flop", "turn", "river", "showdown")
 _PASSIVE = (("fold", "call"), ("muck", "show"))
 _SPELLINGS = {"check": "call", "bet": "raise"}
 
-Betting = list[list[tuple[int, str, int | None]]]  # by street: (seat, move, amount)
+
+def _deal_text(cards: str) -> str:
+    return f"{cards[:4]}|{cards[4:8]}/{cards[8:14]}/{cards[14:16]}/{cards[16:]}".rstrip("/")
+
+
+class _Story:
+    """A hand's cards and betting by name. The row keeps only a street's first actions, so this replays the history."""
+
+    def __init__(self, row: Any) -> None:
+        self.row, self.length = row, 0
+        self.cards: list[str] = []
+        self.streets: list[list[tuple[int, str, int | None]]] = [[]]  # (seat, move, amount)
+        self.deal = "|"  # the cards as the researcher sees them
+        self.betting = ""  # `r300` raises to 300 on its street
 
 
 class HoldemState(CompiledState):
     _game: "Holdem"
-    _walked: tuple[int, Any, Betting] | None = None  # how far `_betting` has replayed: length, row, result
+    _told: _Story | None = None
 
     def _load(self, position: Any) -> None:
         super()._load(position)
-        self._walked = None
+        self._told = None
 
     def _deals(self, row: Sequence[int]) -> Sequence[int]:
         return row[CARDS : CARDS + row[DEALT]]
@@ -42,31 +55,36 @@ class HoldemState(CompiledState):
             return _PASSIVE[row[STREET] == SHOWING][action], None
         return "raise", rules.raise_target(row, self._game._params, action)
 
-    def _betting(self) -> Betting:
-        """The row keeps only a street's first actions, so the whole sequence comes from replaying the history."""
+    def _story(self) -> _Story:
         game = self._game
-        done, row, streets = self._walked or (0, game._initial[:], [[]])
-        for action in self._history[done:]:
-            if row[PLAYER] != CHANCE:
-                streets[-1].append((row[PLAYER], *self._named(row, action)))
+        story = self._told = self._told or _Story(game._initial[:])
+        if story.length == len(self._history):
+            return story
+        row, known = story.row, len(story.cards)
+        for action in self._history[story.length :]:
+            if (seat := row[PLAYER]) == CHANCE:
+                story.cards.append(CARD_NAMES[action])
+            else:
+                move, amount = self._named(row, action)
+                story.streets[-1].append((seat, move, amount))
+                story.betting += f"r{amount}" if amount else move[0]
             game._apply(row, game._params, 2, action)
-            if row[STREET] == len(streets):
-                streets.append([])
-        self._walked = len(self._history), row, streets
-        return streets
-
-    def _cards(self) -> list[str]:
-        return [CARD_NAMES[card] for card in self._deals(self._row)]
+            if row[STREET] == len(story.streets):
+                story.streets.append([])
+                story.betting += "/"
+        story.length = len(self._history)
+        if len(story.cards) > known:
+            story.deal = _deal_text("".join(story.cards))
+        return story
 
     def _line(self, seat: int | None) -> str:
-        """Hands, board and betting. `r300` raises to 300 on its street."""
-        cards = self._cards()
-        for other in (0, 1):
-            if seat is not None and seat != other and not rules.is_shown(self._row, other):
-                cards[2 * other : 2 * other + 2] = ["??"] * len(cards[2 * other : 2 * other + 2])
-        board = "".join("/" + "".join(cards[a:b]) for a, b in ((4, 7), (7, 8), (8, 9)) if a < len(cards))
-        moves = "/".join("".join([f"{m[0]}{amount or ''}" for _, m, amount in street]) for street in self._betting())
-        return f"{''.join(cards[:2])}|{''.join(cards[2:4])}{board} {moves}".rstrip()
+        """Hands, board and betting."""
+        story = self._story()
+        deal = story.deal
+        if seat is not None and not rules.is_shown(self._row, 1 - seat):
+            cards, first = "".join(story.cards), 4 * (1 - seat)
+            deal = _deal_text(cards[:first] + "?" * len(cards[first : first + 4]) + cards[first + 4 :])
+        return f"{deal} {story.betting}".rstrip()
 
     def __str__(self) -> str:
         return self._line(None)
@@ -79,25 +97,25 @@ class HoldemState(CompiledState):
 
     def _decision_codes(self) -> list[float]:
         top = max(self._game.stacks) + 2
-        moves = itertools.chain.from_iterable(self._betting())
+        moves = itertools.chain.from_iterable(self._story().streets)
         return [(2 + amount if amount else 1 + (move in ("call", "show"))) / top for _, move, amount in moves]
 
     def _view(self, seat: int | None) -> Any:
-        row, game, cards = self._row, self._game, self._cards()
-        hands, player = [cards[:2], cards[2:HOLE_CARDS]], self._player
+        row, game, story, player = self._row, self._game, self._story(), self._player
+        hands: list[Any] = [story.cards[:2], story.cards[2:HOLE_CARDS]]
         return {
             "seat": seat,
             "street": STREETS[row[STREET]],
             "hole": None if seat is None else hands[seat],
             "shown": [hands[s] if seat is None or rules.is_shown(row, s) else None for s in (0, 1)],
-            "board": cards[HOLE_CARDS:],
+            "board": story.cards[HOLE_CARDS:],
             "blinds": [game.parameters["small_blind"], game.parameters["big_blind"]],
             "stacks": [game.stacks[0] - row[SPENT], game.stacks[1] - row[SPENT + 1]],
             "bets": [row[BETS], row[BETS + 1]],
             "pot": row[SPENT] + row[SPENT + 1],
             "to_act": player if player >= 0 else None,
             "to_call": rules.to_call(row, game._params, player) if player >= 0 else 0,
-            "history": [[list(move) for move in street] for street in self._betting()],
+            "history": [[*map(list, street)] for street in story.streets],
             "returns": self.returns() if player == TERMINAL else None,
         }
 
