@@ -9,7 +9,8 @@ AGENT := sb3(path=out/holdem.zip)
 demo: $(VENV)/.train
 	$(BIN)/gamelab train holdem --seconds 60 --seed 0 --out out/holdem.zip
 	$(BIN)/gamelab evaluate holdem '$(AGENT)' random call equity --pairs 20000 --seed 1
-	$(BIN)/python examples/show_hand.py '$(AGENT)'
+	$(BIN)/python examples/record_hands.py '$(AGENT)' out/demo.db
+	$(BIN)/gamelab replay --db out/demo.db --no-wait
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --quiet

@@ -42,8 +42,8 @@ class Database:
                 if connection is None:
                     yield None
                     return
-                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                self._require_version(connection.execute("PRAGMA user_version").get)
+                begin = "BEGIN IMMEDIATE; PRAGMA user_version" if write else "BEGIN; PRAGMA user_version"
+                self._require_version(connection.execute(begin).get)
                 yield connection
                 connection.execute("COMMIT")
             except (apsw.Error, OSError, UnicodeDecodeError) as error:

@@ -9,7 +9,7 @@ from ...envs.core.errors import whole
 from ...envs.core.opponent import Choice
 from . import records, transitions
 from .playout import Playout
-from .records import Birth, Chunk, Head, Limits, Record, Seat, Setup, Standing, Step, encode_step
+from .records import Birth, Chunk, Limits, Record, Seat, Setup, Standing, Step, encode
 
 DEFAULT_SECONDS, DEFAULT_BYTES = 3600.0, 2**30
 SLICE = 0.02  # a run commits at least this often, in seconds, unless one decision takes longer
@@ -62,7 +62,7 @@ class Draft:
         """A match that starts with `script`: actions and chance outcomes in turn order. `choices` has their notes."""
         playout, rest = Playout(game, seed, episode), iter(script)
         start = playout.settle(rest)
-        birth = Birth(seed, episode, origin, source or {}, [0] * len(setup.seats), start)
+        birth = Birth(seed, episode, origin, source or {}, [0] * len(setup.seats), start, int(time.time()))
         draft = cls(Record(0, setup, birth, transitions.born(start, playout.state.terminal_reason())), playout)
         for action in rest:
             if draft.standing.status != "ready":
@@ -77,16 +77,15 @@ class Draft:
 
     @standing.setter
     def standing(self, standing: Standing) -> None:
-        self.head = Head(standing, *self.head[1:])
+        self.head = self.head.but(standing=standing)
 
     @property
     def record(self) -> Record:
-        base = self.base
-        return Record(base.id, base.setup, base.birth, self.head)
+        return self.base.but(head=self.head)
 
     def add(self, step: Step) -> None:
         """Accept the step that the playout has just made, if the limits allow it."""
-        data, before = encode_step(step), self.head.standing.decisions
+        data, before = encode(step), self.head.standing.decisions
         ending = None if step.after.actors else self.playout.state.terminal_reason()
         self.head = transitions.accept(self.head, step.after, len(data), ending, self.base.setup.limits)
         if self.head.standing.decisions > before:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -19,7 +20,7 @@ from .listing import Matches
 from .match import Match, viewer
 from .reader import Reader, match_number
 from .recording import Recorder, innermost
-from .records import Birth, Head, Outcome, Record
+from .records import Birth, Head, Outcome, Record, encode
 from .replay import Frame, frames, write_gif
 from .runner import GROUP, Progress, Runner
 from .seats import Players, Roster, by_seat, label
@@ -84,7 +85,8 @@ class Lab:
         game, script = (start.get_game(), start.turns()) if isinstance(start, State) else (load_game(start), [])
         players = by_seat(seats, game.num_players(), every=True)
         limits = chosen_limits(default_limits(game), max_decisions, max_seconds, max_bytes)
-        shared = Request.of("", game.identity, script, *limits, *(label(players[s]) for s in sorted(players))).digest
+        labels = [label(players[seat]) for seat in sorted(players)]
+        shared = Request.of("", game.identity, script, labels, max_decisions, max_seconds, max_bytes).digest
         seeds = [checked_seed(seed) for _, seed in orders]
         self._reader.know(game)
         setup, matches = None, list[Match]()
@@ -136,8 +138,8 @@ class Lab:
         streams = (birth.seed, birth.episode) if seed is None else (checked_seed(seed), 0)
         record = Record(
             0,
-            parent.setup._replace(seats=tuple(lineup), limits=limits),
-            Birth(*streams, "branch", {"match": str(parent.id), "at": at}, since, birth.start),
+            parent.setup.but(seats=tuple(lineup), limits=limits),
+            Birth(*streams, "branch", {"match": str(parent.id), "at": at}, since, birth.start, int(time.time())),
             transitions.born(birth.start, playout.state.terminal_reason()),
         )
         draft = Draft(record, playout)
@@ -253,10 +255,12 @@ class Lab:
         attempt_key: str | None = None,
     ) -> Match:
         """End a match for good. `outcome` records a result apart from the rules': {"reason": ..., "returns": [...]}."""
-        return self._halt("stop", id, revision, run_revision, outcome and _outcome(outcome), attempt_key)
+        return self._halt(
+            "stop", id, revision, run_revision, None if outcome is None else _outcome(outcome), attempt_key
+        )
 
     def _halt(self, command: str, id: str, revision: Any, run_revision: Any, outcome: Any, key: str | None) -> Match:
-        request, found = self._begin(key, command, id, revision, run_revision, outcome)
+        request, found = self._begin(key, command, id, revision, run_revision, encode(outcome))
         if isinstance(found, Match):
             return found
         if outcome and len(outcome.returns) != len(found.setup.seats):
@@ -268,9 +272,9 @@ class Lab:
                 before = self._reader.as_shown(queries.record(found.id))
                 was, standing = (
                     before.head.standing,
-                    transitions.halt(before.head.standing, command, revision, run_revision, outcome or None),
+                    transitions.halt(before.head.standing, command, revision, run_revision, outcome),
                 )
-                after = before._replace(head=Head(standing, before.head.latest, before.head.size))
+                after = before.but(head=Head(standing, before.head.latest, before.head.size))
                 queries.update(after, was.revision)
                 queries.add_attempt(request.key, Attempt(request.digest, after.id, standing))
                 self._ledger.end_run(queries, before, standing if was.status == "running" else was)

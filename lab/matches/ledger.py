@@ -80,7 +80,7 @@ class Ledger:
             with self.store.reading() as queries:
                 attempt = queries.attempt(request.key) or attempt
         if attempt.receipt is not None:
-            record = record._replace(
+            record = record.but(
                 head=Head(attempt.receipt, self.reader.checkpoint(record, attempt.receipt.decisions), 0)
             )
         return self.receipt(request, record)
@@ -115,7 +115,7 @@ class Ledger:
                     )
                 record, standing = draft.record, draft.standing
                 if not record.id:
-                    record = Record(queries.insert(record), *record[1:])
+                    record = record.but(id=queries.insert(record))
                 elif not queries.update(record, draft.base.head.standing.revision):
                     revision = queries.record(record.id).head.standing.revision
                     raise Conflict(f"Match {record.id} moved on to revision {revision} meanwhile. Inspect it again.")
@@ -163,7 +163,7 @@ class Ledger:
         """Store a worker's progress. False if the match was paused, stopped or resumed, which raises its revision."""
         over = draft.standing.status != "running"
         if over:
-            draft.head = draft.head._replace(worker=None)
+            draft.head = draft.head.but(worker=None)
         record, chunks = draft.record, draft.take_chunks()
         with self.writing(request) as queries:
             if not queries.update(record, draft.base.head.standing.revision):

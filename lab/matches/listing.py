@@ -16,7 +16,7 @@ PAGE = 200
 def _placeholder(match: int, error: Exception) -> Record:
     """What a list shows for a damaged match: the error, and nothing of the game."""
     nothing = Checkpoint([], "", [], [], False)
-    setup, birth = Setup("", "", 0, (), Limits(0, 0, 0), False, False), Birth(0, 0, "damaged", {}, [], nothing)
+    setup, birth = Setup("", "", 0, (), Limits(0, 0, 0), False, False), Birth(0, 0, "damaged", {}, [], nothing, 0)
     return Record(match, setup, birth, Head(Standing(0, "failed", str(error), 0), nothing, 0))
 
 

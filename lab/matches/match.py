@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import IO, Any, TypeVar, overload
 
+from msgspec.structs import asdict
+
 from ...envs import Move, SpecError
 from ...envs.core.errors import whole
 from .errors import RulesUnavailable
@@ -150,11 +152,16 @@ class Match:
 
     @property
     def limits(self) -> dict[str, float]:
-        return self._record.setup.limits._asdict()
+        return asdict(self._record.setup.limits)
 
     @property
     def seed(self) -> int | None:
         return self._record.birth.seed if self.seat is None else None
+
+    @property
+    def created(self) -> int:
+        """When it was made, in Unix time. `to_dict` leaves it out, so that equal matches export alike."""
+        return self._record.birth.created
 
     @property
     def origin(self) -> dict[str, Any] | None:

@@ -99,8 +99,8 @@ class Playout:
             raise IllegalAction("the record lacks a chance outcome.")
         self._deals += len(checkpoint.chance)
         if self._describe(checkpoint.chance) != checkpoint:
-            for what, recorded, found in zip(Checkpoint._fields, checkpoint, self.latest, strict=True):
-                _compare(what, recorded, found)
+            for field in Checkpoint.__struct_fields__:
+                _compare(field, getattr(checkpoint, field), getattr(self.latest, field))
 
 
 def _compare(what: str, recorded: Any, found: Any) -> None:

@@ -41,7 +41,7 @@ class Reader:
         head = record.head
         if head.standing.status != "running" or (head.worker and lease.is_held(self.path, head.worker.lease)):
             return record
-        return record._replace(head=head._replace(standing=transitions.interrupted(head.standing)))
+        return record.but(head=head.but(standing=transitions.interrupted(head.standing)))
 
     def current(self, record: Record) -> Record:
         """`as_shown`, for a record read outside a write lock: a worker that has just finished did not die."""

@@ -56,7 +56,7 @@ class Recorder:
             most = (
                 max(limits.decisions, int(self._tables.setup[book.MAX_STEPS])) + 1
             )  # the environment does the cutting
-            self._setups[lineup] = new_setup(game, seats, limits._replace(decisions=most))
+            self._setups[lineup] = new_setup(game, seats, limits.but(decisions=most))
         return self._setups[lineup]
 
     def _draft(self, index: int, previous: bool) -> Draft:
@@ -76,7 +76,7 @@ class Recorder:
         elif episode.status == book.FORFEITED:
             reason = STOP_REASONS[book.FORFEITED]
             failed = transitions.become(draft.standing, "failed", f"seat {episode.turn} failed: {reason}", episode.turn)
-            draft.standing = failed._replace(
+            draft.standing = failed.but(
                 outcome=Outcome(reason, tables.forfeit_returns(draft.head.latest.returns, episode.turn))
             )
         return draft

@@ -5,10 +5,10 @@ have defaults; any other change needs a migration.
 """
 
 import zlib
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
-from pydantic_core import PydanticSerializationError, from_json, to_json
+import msgspec
+import numpy as np
 
 from ...envs import Unsupported
 from .errors import Damaged
@@ -18,7 +18,15 @@ HUMAN = "human"
 CHUNK_STEPS, CHUNK_BYTES, MAX_STEP_BYTES = 256, 2**20, 2**25
 
 
-class Seat(NamedTuple):
+T = TypeVar("T")
+
+
+class Stored(msgspec.Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
+    def but(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes)
+
+
+class Seat(Stored):
     name: str  # "human", a spec, or a description of an object
     kind: Literal["external", "spec", "object"]  # who moves: a caller of `act`; what the spec loads; a Python object
     identity: str | None = None  # a hash of its model
@@ -26,13 +34,13 @@ class Seat(NamedTuple):
     seal: str | None = None  # shows which user chose this seat
 
 
-class Limits(NamedTuple):
+class Limits(Stored):
     decisions: int
     seconds: float  # for each run
     bytes: int
 
 
-class Setup(NamedTuple):
+class Setup(Stored):
     """What many matches share."""
 
     name: str
@@ -44,7 +52,7 @@ class Setup(NamedTuple):
     public_returns: bool
 
 
-class Checkpoint(NamedTuple):
+class Checkpoint(Stored):
     """The state at the start, or after a decision, once chance has been played."""
 
     chance: list[int]
@@ -54,7 +62,7 @@ class Checkpoint(NamedTuple):
     mid_round: bool  # a simultaneous round has submissions, which are still private
 
 
-class Step(NamedTuple):
+class Step(Stored):
     """An accepted decision."""
 
     seat: int
@@ -68,7 +76,7 @@ class Step(NamedTuple):
     weights: dict[str, float] | None = None
 
 
-class Birth(NamedTuple):
+class Birth(Stored):
     """What a match is given once."""
 
     seed: int
@@ -77,16 +85,17 @@ class Birth(NamedTuple):
     source: dict[str, Any]  # details of the origin, such as a branch's parent
     since: list[int]  # by seat: memory from decisions before this one belongs to an earlier player
     start: Checkpoint
+    created: int  # Unix time
 
 
-class Outcome(NamedTuple):
+class Outcome(Stored):
     """A result apart from the rules', such as a resignation."""
 
     reason: str
     returns: list[float]
 
 
-class Standing(NamedTuple):
+class Standing(Stored):
     """How a match stood after a change. This is all that a receipt keeps."""
 
     revision: int
@@ -98,12 +107,12 @@ class Standing(NamedTuple):
     outcome: Outcome | None = None
 
 
-class Worker(NamedTuple):
+class Worker(Stored):
     lease: str
     attempt: str
 
 
-class Head(NamedTuple):
+class Head(Stored):
     """The part of a match that changes."""
 
     standing: Standing
@@ -112,7 +121,7 @@ class Head(NamedTuple):
     worker: Worker | None = None
 
 
-class Record(NamedTuple):
+class Record(Stored):
     id: int  # 0 until it is stored
     setup: Setup
     birth: Birth
@@ -127,31 +136,24 @@ class Chunk(NamedTuple):
     data: bytes
 
 
-SETUP, BIRTH, HEAD, STANDING = TypeAdapter(Setup), TypeAdapter(Birth), TypeAdapter(Head), TypeAdapter(Standing)
-_STEPS = TypeAdapter(list[Step])
+def _from_numpy(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise Unsupported(f"A view must be made of JSON values, not of {type(value).__name__}.")
 
 
-def encode(value: Any) -> bytes:
-    try:
-        return to_json(value)
-    except PydanticSerializationError as error:
-        raise Unsupported(f"A view must be made of JSON values: {error}") from error
-
-
-def encode_step(step: Step) -> bytes:
-    """As `encode`, which is slower on named tuples than on plain ones."""
-    return encode((*step[:5], step.after[:], *step[6:]))
+encode = msgspec.json.Encoder(enc_hook=_from_numpy).encode
 
 
 def as_stored(value: Any) -> Any:
-    return from_json(encode(value))
+    return msgspec.json.decode(encode(value))
 
 
-def decode(shape: TypeAdapter[Any], data: Any, what: str) -> Any:
+def decode(shape: type[T], data: Any, what: str) -> T:
     try:
-        return shape.validator.validate_json(data)
-    except ValidationError as error:
-        raise Damaged(f"{what} is damaged: {error.errors()[0]['msg']}.") from error
+        return msgspec.json.decode(data, type=shape)
+    except (msgspec.DecodeError, TypeError, RecursionError, UnicodeError) as error:
+        raise Damaged(f"{what} is damaged: {error}.") from error
 
 
 def pack(first: int, steps: list[bytes]) -> Chunk:
@@ -161,6 +163,14 @@ def pack(first: int, steps: list[bytes]) -> Chunk:
     return Chunk(first, len(steps), compressor.compress(raw) + compressor.flush())
 
 
+def _decode_steps(raw: bytes, what: str) -> list[Step]:
+    steps = decode(list[Step], raw, what)
+    for step in steps:
+        if step.memory is not None:
+            decode(msgspec.Raw, step.memory, what)
+    return steps
+
+
 def unpack(match: int, chunk: Chunk) -> list[Step]:
     """zlib's checksum finds damage to the bytes, and the cap stops a chunk that would inflate without end."""
     what, inflater = f"Match {match}, from decision {chunk.first + 1},", zlib.decompressobj()
@@ -168,7 +178,7 @@ def unpack(match: int, chunk: Chunk) -> list[Step]:
         raw = inflater.decompress(chunk.data, CHUNK_BYTES + 2 * MAX_STEP_BYTES)
     except (zlib.error, TypeError) as error:
         raise Damaged(f"{what} is damaged: {error}.", chunk.first + 1) from error
-    steps: list[Step] = decode(_STEPS, raw, what) if inflater.eof else []
+    steps = _decode_steps(raw, what) if inflater.eof else []
     if not steps or len(steps) != chunk.length:
         raise Damaged(f"{what} is damaged: its steps are cut short.", chunk.first + 1)
     return steps

@@ -13,7 +13,7 @@ from .match import Match
 from .records import Head, Record, Worker
 from .seats import Players, Roster
 
-GROUP = 512  # matches in one commit
+GROUP = 256  # matches in one commit
 GROUP_SECONDS = 0.2
 
 Progress = Callable[[Match], None]
@@ -78,7 +78,7 @@ class Runner:
         """However this ends, the lease goes. A match that is still stored as running then shows as interrupted."""
         lease = Lease(self._reader.path)
         try:
-            draft.head = draft.head._replace(worker=Worker(lease.token, request.key))
+            draft.head = draft.head.but(worker=Worker(lease.token, request.key))
             (receipt,) = self._ledger.commit([(request, draft)])
             if draft.base.head is not draft.head:
                 return receipt  # a duplicate of this request was admitted first

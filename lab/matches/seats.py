@@ -65,7 +65,7 @@ class Roster:
         self._loaded: dict[tuple[str, Seat], Opponent] = {}
 
     def _message(self, game: Game, seat: Seat) -> bytes:
-        return encode([self._principal, game.identity, seat._replace(seal=None)])
+        return encode([self._principal, game.identity, seat.but(seal=None)])
 
     def seat(self, player: Any, game: Game, loaded: Opponent | None = None) -> Seat:
         if isinstance(player, str) and player.strip() == HUMAN:
@@ -79,7 +79,7 @@ class Roster:
         else:
             seat = Seat(spec, "spec", opponent.identity())
         if not (seat.kind == "spec" and opponent.trusted):
-            seat = seat._replace(seal=trust.seal(self._message(game, seat)))
+            seat = seat.but(seal=trust.seal(self._message(game, seat)))
         self._keep(game, seat, opponent)
         return seat
 

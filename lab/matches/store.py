@@ -4,16 +4,14 @@ import contextlib
 import functools
 import hashlib
 import json
-import time
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from . import records
 from .database import Database
 from .errors import Damaged, NotFound
-from .records import Chunk, Record, Setup, Standing, decode, encode
+from .records import Birth, Chunk, Head, Record, Setup, Standing, decode, encode
 
 SCHEMA = """
 CREATE TABLE setups (
@@ -28,7 +26,6 @@ CREATE TABLE matches (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     setup INTEGER NOT NULL,
     controller INTEGER,           -- the tournament that alone may change it, if any
-    created INTEGER NOT NULL,     -- Unix time
     origin TEXT NOT NULL,
     status TEXT NOT NULL,
     revision INTEGER NOT NULL,
@@ -131,7 +128,7 @@ class Queries:
                 raise Damaged(f"{what} is damaged: its setup fails its checksum.")
             if len(known) >= 256:
                 known.clear()
-            known[digest] = decode(records.SETUP, body, what)
+            known[digest] = decode(Setup, body, what)
         return known[digest]
 
     def _record(self, row: Any) -> Record:
@@ -141,8 +138,11 @@ class Queries:
         birth, head = str(birth).encode(), str(head).encode()
         if (birth_sum, head_sum) != (zlib.crc32(digest + birth), _head_sum(match, head)):
             raise Damaged(f"{what} is damaged: it fails its checksum.")
-        record = Record(match, setup, decode(records.BIRTH, birth, what), decode(records.HEAD, head, what))
-        agrees = (revision, status) == record.head.standing[:2] and len(record.birth.since) == len(setup.seats)
+        record = Record(match, setup, decode(Birth, birth, what), decode(Head, head, what))
+        standing = record.head.standing
+        agrees = (revision, status) == (standing.revision, standing.status) and len(record.birth.since) == len(
+            setup.seats
+        )
         if not agrees or not 0 <= record.birth.seed < 2**256 or not 0 <= record.birth.episode < 2**62:
             raise Damaged(f"{what} is damaged: its fields contradict each other.")
         return record
@@ -160,7 +160,7 @@ class Queries:
     def attempt(self, key: str) -> Attempt | None:
         query = "SELECT request, subject, receipt FROM attempts WHERE principal = ? AND key = ?"
         for request, subject, receipt in self._rows(query, self._principal, key):
-            return Attempt(request, subject, receipt and decode(records.STANDING, receipt, f"The receipt of {key!r}"))
+            return Attempt(request, subject, receipt and decode(Standing, receipt, f"The receipt of {key!r}"))
         return None
 
     # Listing.
@@ -219,29 +219,21 @@ class Queries:
         return sum(last for (last,) in self._rows("SELECT seq FROM sqlite_sequence WHERE name = 'matches'"))
 
     def insert(self, record: Record) -> int:
-        (setup, digest), (revision, status) = self._stored_setup(record.setup), record.head.standing[:2]
+        (setup, digest), standing = self._stored_setup(record.setup), record.head.standing
         birth, head = encode(record.birth), encode(record.head)
         self._last_id = match = self._last_id + 1
-        sums = zlib.crc32(digest + birth), _head_sum(match, head)
-        values = (
-            match,
-            setup,
-            int(time.time()),
-            record.birth.origin,
-            status,
-            revision,
-            *sums,
-            birth.decode(),
-            head.decode(),
-        )
-        self._rows("INSERT INTO matches VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        columns = match, setup, record.birth.origin, standing.status, standing.revision
+        bodies = zlib.crc32(digest + birth), _head_sum(match, head), birth.decode(), head.decode()
+        self._rows("INSERT INTO matches VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)", *columns, *bodies)
         return match
 
     def update(self, record: Record, expected: int) -> bool:
         """Store a new head, if the match is still at the expected revision."""
-        head, (revision, status) = encode(record.head), record.head.standing[:2]
+        head, standing = encode(record.head), record.head.standing
         query = "UPDATE matches SET status = ?, revision = ?, head_sum = ?, head = ? WHERE id = ? AND revision = ?"
-        self._rows(query, status, revision, _head_sum(record.id, head), head.decode(), record.id, expected)
+        self._rows(
+            query, standing.status, standing.revision, _head_sum(record.id, head), head.decode(), record.id, expected
+        )
         return bool(self._connection.changes())
 
     def append(self, match: int, chunks: Sequence[Chunk]) -> None:

@@ -35,7 +35,7 @@ def accept(head: Head, after: Checkpoint, size: int, ending: str | None, limits:
     """Add a decision of `size` bytes, unless it does not fit. `ending` is the rules' terminal reason."""
     before = head.standing
     if head.size + size > limits.bytes or size > MAX_STEP_BYTES:
-        return head._replace(standing=become(before, "truncated", BYTE_LIMIT))
+        return head.but(standing=become(before, "truncated", BYTE_LIMIT))
     status, count = before.status, before.decisions + 1
     if ending is not None:
         status = "completed"
@@ -57,7 +57,7 @@ def admit(standing: Standing) -> Standing:
 
 def interrupted(standing: Standing) -> Standing:
     """How a run whose worker died is shown. Nothing is written, so the revision stays."""
-    return standing._replace(status="paused", reason=INTERRUPTED)
+    return standing.but(status="paused", reason=INTERRUPTED)
 
 
 def halt(standing: Standing, command: str, revision: Any, run_revision: Any, outcome: Outcome | None) -> Standing:

@@ -60,7 +60,7 @@ def test_replay_steps_through_writes_a_gif_and_reports_damage(gamelab):
     gamelab("replay", 1, "--gif", "game.gif")
     with Image.open("game.gif") as gif:
         assert gif.n_frames == 5
-    rewrite_step("lab.db", match, 3, lambda step: step._replace(move="a1a8"))
+    rewrite_step("lab.db", match, 3, lambda step: step.but(move="a1a8"))
     for options in ((), ("--gif", "bad.gif")):
         assert gamelab("replay", 1, *options, fails=True).startswith(
             "Error: Match 1 differs from its record at decision 3"

@@ -47,14 +47,14 @@ def test_the_lab_samples_chance_by_its_weights_and_refuses_bad_ones(lab, monkeyp
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda step: step._replace(action=4000), "Action 4000 is not legal"),
-        (lambda step: step._replace(action=2**70), "is not legal"),
-        (lambda step: step._replace(seat=7), "Seat 7 cannot play"),
-        (lambda step: step._replace(move="a1a8"), "recorded move is"),
-        (lambda step: step._replace(observation={}), "recorded observation is"),
-        (lambda step: step._replace(after=step.after._replace(position="x")), "recorded position is 'x'"),
-        (lambda step: step._replace(after=step.after._replace(returns=[1, -1])), "recorded returns is"),
-        (lambda step: step._replace(after=step.after._replace(chance=[3])), "where the rules have none"),
+        (lambda step: step.but(action=4000), "Action 4000 is not legal"),
+        (lambda step: step.but(action=2**70), "is not legal"),
+        (lambda step: step.but(seat=7), "Seat 7 cannot play"),
+        (lambda step: step.but(move="a1a8"), "recorded move is"),
+        (lambda step: step.but(observation={}), "recorded observation is"),
+        (lambda step: step.but(after=step.after.but(position="x")), "recorded position is 'x'"),
+        (lambda step: step.but(after=step.after.but(returns=[1, -1])), "recorded returns is"),
+        (lambda step: step.but(after=step.after.but(chance=[3])), "where the rules have none"),
     ],
 )
 def test_replay_names_the_first_step_that_differs(lab, path, change, words):
