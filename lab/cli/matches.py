@@ -61,9 +61,8 @@ def _show(match: "Match", as_json: bool) -> None:
         return
     say(f"{heading(match)}\n\n{match.diagram()}\n")
     if match.status == "ready" and match.legal_moves:
-        say(
-            f"Seat {match.actors[0] if match.seat is None else match.seat} to move: {', '.join(map(str, match.legal_moves))}"
-        )
+        seat = match.actors[0] if match.seat is None else match.seat
+        say(f"Seat {seat} to move: {', '.join(map(str, match.legal_moves))}")
     elif match.status == "ready":
         say(f"Waiting for seat {', '.join(map(str, match.actors))}")
     else:

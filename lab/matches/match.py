@@ -136,7 +136,7 @@ class Match:
     def outcome(self) -> dict[str, Any] | None:
         """A result recorded apart from the rules', such as a resignation."""
         outcome = self._standing.outcome
-        return outcome and {"reason": outcome.reason, "returns": outcome.returns.copy()}
+        return None if outcome is None else {"reason": outcome.reason, "returns": outcome.returns.copy()}
 
     @property
     def game(self) -> str:

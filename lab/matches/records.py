@@ -26,7 +26,7 @@ class Stored(msgspec.Struct, array_like=True, omit_defaults=True, frozen=True, g
         return msgspec.structs.replace(self, **changes)
 
 
-class Seat(Stored):
+class Seat(Stored, frozen=True):
     name: str  # "human", a spec, or a description of an object
     kind: Literal["external", "spec", "object"]  # who moves: a caller of `act`; what the spec loads; a Python object
     identity: str | None = None  # a hash of its model
@@ -34,13 +34,13 @@ class Seat(Stored):
     seal: str | None = None  # shows which user chose this seat
 
 
-class Limits(Stored):
+class Limits(Stored, frozen=True):
     decisions: int
     seconds: float  # for each run
     bytes: int
 
 
-class Setup(Stored):
+class Setup(Stored, frozen=True):
     """What many matches share."""
 
     name: str
@@ -52,7 +52,7 @@ class Setup(Stored):
     public_returns: bool
 
 
-class Checkpoint(Stored):
+class Checkpoint(Stored, frozen=True):
     """The state at the start, or after a decision, once chance has been played."""
 
     chance: list[int]
@@ -62,7 +62,7 @@ class Checkpoint(Stored):
     mid_round: bool  # a simultaneous round has submissions, which are still private
 
 
-class Step(Stored):
+class Step(Stored, frozen=True):
     """An accepted decision."""
 
     seat: int
@@ -76,7 +76,7 @@ class Step(Stored):
     weights: dict[str, float] | None = None
 
 
-class Birth(Stored):
+class Birth(Stored, frozen=True):
     """What a match is given once."""
 
     seed: int
@@ -88,14 +88,14 @@ class Birth(Stored):
     created: int  # Unix time
 
 
-class Outcome(Stored):
+class Outcome(Stored, frozen=True):
     """A result apart from the rules', such as a resignation."""
 
     reason: str
     returns: list[float]
 
 
-class Standing(Stored):
+class Standing(Stored, frozen=True):
     """How a match stood after a change. This is all that a receipt keeps."""
 
     revision: int
@@ -107,12 +107,12 @@ class Standing(Stored):
     outcome: Outcome | None = None
 
 
-class Worker(Stored):
+class Worker(Stored, frozen=True):
     lease: str
     attempt: str
 
 
-class Head(Stored):
+class Head(Stored, frozen=True):
     """The part of a match that changes."""
 
     standing: Standing
@@ -121,7 +121,7 @@ class Head(Stored):
     worker: Worker | None = None
 
 
-class Record(Stored):
+class Record(Stored, frozen=True):
     id: int  # 0 until it is stored
     setup: Setup
     birth: Birth

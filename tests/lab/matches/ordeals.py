@@ -1,4 +1,4 @@
-"""Kills, races and a full disk. Each forks real processes, so the tests run it apart: `python -m ... NAME PATH COUNT`."""
+"""Kills, races and a full disk. They fork, so the tests run each apart: `python -m ... NAME PATH COUNT`."""
 
 import multiprocessing
 import os

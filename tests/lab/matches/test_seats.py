@@ -85,7 +85,8 @@ def test_a_model_in_memory_that_has_learned_since_is_refused(lab):
 
 
 def test_an_object_from_another_process_must_be_supplied_again(lab, path):
-    script = f"from gamelab.lab import Lab\ndef bot(v, m, *_): return m[0]\nLab({str(path)!r}).create('kuhn_poker', [bot, 'random'])"
+    script = "from gamelab.lab import Lab\ndef bot(v, m, *_): return m[0]\n"
+    script += f"Lab({str(path)!r}).create('kuhn_poker', [bot, 'random'])"
     subprocess.run([sys.executable, "-c", script], check=True)
 
     def bot(view, moves, memory, limits):
