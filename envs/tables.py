@@ -41,6 +41,7 @@ from .kernels.streams import seat_key
 from .snapshot import Snapshot
 
 Indices = NDArray[np.int64]
+Note = Choice | Callable[[State, int], Choice]  # a choice, or what makes it from the state and the seat
 MAX_TABLES = 2**24
 MAX_BYTES = 2**34
 MAX_CHANCE_RUN = 1024  # chance events between two decisions
@@ -119,7 +120,7 @@ class Tables:
         self.status, self.turn = self.books[:, book.STATUS], self.books[:, book.TURN]
         self.room: int = self.logs.shape[2] - self._reserve
         self._memories = memories  # (table, seat): (episode number, JSON)
-        self._choices: dict[int, tuple[int, dict[int, Choice]]] = {}
+        self._choices: dict[int, tuple[int, dict[int, Note]]] = {}
         self._states: dict[int, tuple[int, int, State]] = {}  # table: (episode number, log length, state)
 
     def _number(self, first: int) -> None:
@@ -272,17 +273,19 @@ class Tables:
         return memory if number == self.books[index, book.NUMBER] else None
 
     def remember(self, index: int, seat: int, choice: Choice) -> None:
-        number, steps = self.books.item(index, book.NUMBER), self.books.item(index, book.STEPS)
         if choice.memory is None:
             self._memories.pop((index, seat), None)
         else:
-            self._memories[index, seat] = number, choice.memory
+            self._memories[index, seat] = self.books.item(index, book.NUMBER), choice.memory
         if self.on_end:
-            self.choices(index)[steps] = choice
+            self.note(index, choice)
 
     # Recording.
 
-    def choices(self, index: int) -> dict[int, Choice]:
+    def note(self, index: int, choice: Note) -> None:
+        self.choices(index)[self.books.item(index, book.STEPS)] = choice
+
+    def choices(self, index: int) -> dict[int, Note]:
         """While `on_end` is set: what came with the Python opponents' decisions in this episode, by step."""
         number = self.books.item(index, book.NUMBER)
         if self._choices.get(index, (-1,))[0] != number:
@@ -314,13 +317,19 @@ class Tables:
         longest = int(lengths.max())
         logs = self.logs[self.all, self.books[:, book.NUMBER] & 1, :longest]
         memories = [[*place, *kept] for place, kept in self._memories.items()]
+        choices = [
+            [index, number, step, choice]
+            for index, (number, notes) in self._choices.items()
+            for step, choice in notes.items()
+            if isinstance(choice, Choice)
+        ]
         return Snapshot(
             self._owner(face),
             self.seed,
             self.books[:, : book.LAST_LENGTH].tobytes(),
             logs[np.arange(longest) < lengths[:, None]].tobytes(),
             self.owed.tobytes(),
-            json.dumps([memories, extra]),
+            json.dumps([memories, choices, extra]),
         )
 
     def restore(self, snapshot: Any, face: str, seed: int | None, check_extra: Any = lambda extra: extra) -> Any:
@@ -333,13 +342,16 @@ class Tables:
             books = np.frombuffer(snapshot.books, np.int64).reshape(self.count, book.LAST_LENGTH)
             actions = np.frombuffer(snapshot.actions, self.logs.dtype).astype(np.int64)
             owed = np.frombuffer(snapshot.owed).reshape(self.count, self.seats)
-            memories, extra = json.loads(snapshot.notes)
+            memories, choices, extra = json.loads(snapshot.notes)
             kept = {(int(index), int(seat)): (int(number), str(memory)) for index, seat, number, memory in memories}
+            noted: dict[int, tuple[int, dict[int, Note]]] = {}
+            for index, number, step, choice in choices:
+                noted.setdefault(index, (number, {}))[1][step] = Choice(*choice)
             extra = check_extra(extra)
             self._rebuild(books, actions, checked_seed(snapshot.seed) if seed is None else seed, kept)
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise SnapshotError(f"The snapshot is damaged: {error}") from error
-        self.owed[:] = owed
+        self.owed[:], self._choices = owed, noted
         return extra
 
     def require_own(self, state: Any) -> None:

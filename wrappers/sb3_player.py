@@ -66,8 +66,12 @@ class Sb3Model(NetworkPlayer):
             return logits.masked_fill(~allowed, -np.inf).softmax(1).cpu().numpy()
 
     def identity(self) -> str:
+        return self.weights_hash(self.model)
+
+    @staticmethod
+    def weights_hash(model: Any) -> str:
         digest = hashlib.sha256()
-        for tensor in self.model.policy.state_dict().values():
+        for tensor in model.policy.state_dict().values():
             digest.update(tensor.cpu().numpy().tobytes())
         return digest.hexdigest()
 

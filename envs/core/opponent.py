@@ -1,7 +1,10 @@
 """The base class of every player, and finding players by name."""
 
+import functools
 import inspect
 import json
+import math
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
     from ..tables import Tables
 
 MAX_MEMORY = 1_000_000  # characters of JSON
+MAX_MEMORY_DEPTH, MAX_EXPLANATION = 64, 10_000
 NO_LIMITS: Mapping[str, Any] = {}
 
 
@@ -45,10 +49,21 @@ class Choice(NamedTuple):
     weights: dict[str, float] | None = None
 
 
-def _has_text_keys(value: Any) -> bool:
-    if isinstance(value, dict):
-        return all(isinstance(key, str) and _has_text_keys(item) for key, item in value.items())
-    return not isinstance(value, list | tuple) or all(map(_has_text_keys, value))
+def name_of(player: Any) -> str:
+    """`module:name` of a function or class, of an instance's class, or of what a partial or a Policy wraps."""
+    player = getattr(player, "network", player) if hasattr(player, "for_game") else player
+    player = player.func if isinstance(player, functools.partial) else player
+    named = player if hasattr(player, "__qualname__") else type(player)
+    return f"{named.__module__}:{named.__qualname__}"
+
+
+def _require_plain(value: Any, depth: int) -> None:
+    if depth > MAX_MEMORY_DEPTH:
+        raise ValueError(f"it nests deeper than {MAX_MEMORY_DEPTH} levels")
+    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+        raise ValueError("keys must be text")
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ():
+        _require_plain(item, depth + 1)
 
 
 def memory_text(memory: Any) -> str | None:
@@ -57,13 +72,28 @@ def memory_text(memory: Any) -> str | None:
         return None
     try:
         text = json.dumps(memory, allow_nan=False, separators=(",", ":"))
-        if len(text) <= MAX_MEMORY and "{" in text and not _has_text_keys(memory):
-            raise TypeError("keys must be text")
+        if len(text) <= MAX_MEMORY:
+            _require_plain(memory, 0)
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"its memory, and a class's instance attributes, must be JSON values ({error}).") from error
     if len(text) > MAX_MEMORY:
         raise ValueError(f"its memory is {len(text):,} characters of JSON; the limit is {MAX_MEMORY:,}.")
     return text
+
+
+def _storable(choice: Any, state: State, seat: int) -> Choice:
+    action, memory, explanation, weights = choice if isinstance(choice, Choice) else (None,) * 4
+    if not state.is_legal(action, seat):
+        raise ValueError(f"{shown(choice)} is not a Choice, or its action is not legal.")
+    if explanation is not None and not (isinstance(explanation, str) and len(explanation) <= MAX_EXPLANATION):
+        raise ValueError(f"an explanation is text of at most {MAX_EXPLANATION:,} characters, not {shown(explanation)}.")
+    if weights is not None:
+        weights = {move.encode().decode(): float(weight) for move, weight in weights.items()}
+        if not all(map(math.isfinite, weights.values())):
+            raise ValueError("its weights must be finite.")
+    memory = None if memory is None else memory_text(json.loads(memory))
+    explanation = explanation and explanation.encode(errors="replace").decode()  # a lone surrogate cannot be stored
+    return Choice(operator.index(action or 0), memory, explanation, weights)
 
 
 class Opponent(ABC):
@@ -80,7 +110,24 @@ class Opponent(ABC):
 
     @abstractmethod
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
-        """Choose for an acting seat, with 63 random bits. Raises PlayerError rather than return an illegal action."""
+        """Choose for an acting seat, with 63 random bits. Callers go through `ask`."""
+
+    def ask(
+        self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any] = NO_LIMITS
+    ) -> Choice:
+        """`decide`, with a legal and storable result or else a PlayerError."""
+        if self.trusted:
+            return self.decide(state, seat, key, memory, limits)
+        try:
+            choice = self.decide(state, seat, key, memory, limits)
+        except PlayerError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise PlayerError(f"{self} raised {type(error).__name__}: {str(error)[:1000]}") from error
+        try:
+            return _storable(choice, state, seat)
+        except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
+            raise PlayerError(f"{self} returned an invalid decision: {error}") from error
 
     def act(self, tables: "Tables", which: NDArray[np.int64]) -> tuple[NDArray[np.int64], dict[int, PlayerError]]:
         """An action for the seat to act at each of these tables, and the error at each table where there is none."""
@@ -88,11 +135,7 @@ class Opponent(ABC):
         for at, index in enumerate(which.tolist()):
             seat = int(tables.turn[index])
             try:
-                choice = self.decide(
-                    tables.state(index), seat, tables.key(index), tables.memory(index, seat), NO_LIMITS
-                )
-                if not tables.state(index).is_legal(choice.action, seat):
-                    raise PlayerError(f"{self} chose action {shown(choice.action)}, which is not legal.")
+                choice = self.ask(tables.state(index), seat, tables.key(index), tables.memory(index, seat))
             except PlayerError as error:
                 errors[index] = error
             else:
@@ -109,7 +152,7 @@ class Opponent(ABC):
             text = memory_text(memory)
         except ValueError as error:
             raise SpecError(f"Cannot give {shown(memory)} to {self}: {error}") from error
-        choice = self.decide(state, seat, as_key(seed), text, NO_LIMITS)
+        choice = self.ask(state, seat, as_key(seed), text)
         kept = None if choice.memory is None else json.loads(choice.memory)
         return Decision(*state.action_to_move(choice.action, seat), kept, choice.explanation, choice.weights)
 

@@ -1,5 +1,6 @@
 """Networks as players: a function from batches of observations and masks to actions or probabilities."""
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import PlayerError, shown
 from ..core.game import Game
-from ..core.opponent import Choice, Opponent
+from ..core.opponent import Choice, Opponent, name_of
 from ..core.state import State
 from ..core.types import move_text
 from ..kernels.streams import unit
@@ -58,6 +59,9 @@ class NetworkPlayer(Opponent):
         inside = (actions >= 0) & (actions < masks.shape[1])
         legal = inside & (masks[np.arange(len(which)), np.where(inside, actions, 0)] == 1)
         errors = {int(which[at]): self._invalid(int(actions[at]), probabilities) for at in np.flatnonzero(~legal)}
+        if tables.on_end and probabilities is not None:  # moves are named later, and only in episodes that are kept
+            for index, action, row in zip(which.tolist(), actions.tolist(), probabilities, strict=True):
+                tables.note(index, functools.partial(self._choice, action, row.copy()))
         return np.where(legal, actions, -1), errors
 
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
@@ -66,10 +70,13 @@ class NetworkPlayer(Opponent):
         actions, probabilities = self._infer(state.observation_array(seat)[None], mask, np.array([unit(key)]))
         if (action := int(actions[0])) not in legal:
             raise self._invalid(action, probabilities)
+        return self._choice(action, None if probabilities is None else probabilities[0], state, seat)
+
+    def _choice(self, action: int, probabilities: Any, state: State, seat: int) -> Choice:
         if probabilities is None or self.deterministic:
             return Choice(action)
-        weights = {move_text(*state._move_of(seat, each)): float(probabilities[0, each]) for each in legal}
-        return Choice(action, weights=weights)
+        moves = {each: move_text(*state.action_to_move(each, seat)) for each in state.legal_actions(seat)}
+        return Choice(action, weights={move: float(probabilities[each]) for each, move in moves.items()})
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,6 @@ class Policy:
 
 class _PolicyPlayer(NetworkPlayer):
     def __init__(self, game: Game, policy: Policy) -> None:
-        self.name = f"Policy({getattr(policy.network, '__qualname__', type(policy.network).__qualname__)})"
+        self.name = f"Policy({name_of(policy)})"
         super().__init__(game)
         self.network, self.deterministic = policy.network, policy.deterministic

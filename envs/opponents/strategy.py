@@ -12,14 +12,13 @@ from typing import Any, ClassVar
 
 from ..core.errors import IllegalAction, PlayerError, SpecError, shown
 from ..core.game import Game
-from ..core.opponent import Choice, Decision, Opponent, memory_text
+from ..core.opponent import Choice, Decision, Opponent, memory_text, name_of
 from ..core.parameters import Parameter
 from ..core.seeds import one_way, sample_chance_outcome
 from ..core.state import State
 from ..core.types import Move, move_text
 from ..kernels.streams import unit
 
-MAX_EXPLANATION = 10_000
 _CALL = "(view, legal_moves, memory, limits)"
 
 
@@ -34,8 +33,7 @@ class Strategy(Opponent):
     """
 
     def __init__(self, game: Game, player: Any) -> None:
-        named = player if hasattr(player, "__qualname__") else type(player)
-        self.name = f"{named.__module__}:{named.__qualname__}"
+        self.name = name_of(player)
         super().__init__(game)
         self._adopt(player)
 
@@ -66,16 +64,13 @@ class Strategy(Opponent):
 
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
         view, moves, kept = state.view(seat), state.legal_moves(seat), None if memory is None else json.loads(memory)
-        try:
-            output, given, attributes = self._call(view, moves.copy(), kept, {**limits, "key": one_way(key)})
-        except (Exception, SystemExit) as error:
-            raise PlayerError(f"{self} raised {type(error).__name__}: {str(error)[:1000]}") from error
+        output, given, attributes = self._call(view, moves.copy(), kept, {**limits, "key": one_way(key)})
         try:
             decision = _as_decision(output, state, moves, given)
             kept = decision.memory if attributes is None else {"memory": decision.memory, "attributes": attributes}
             action, weights = _resolve(decision, state, seat, key)
-            return Choice(action, memory_text(kept), _explanation(decision.explanation), weights)
-        except (TypeError, ValueError, RecursionError) as error:
+            return Choice(action, memory_text(kept), decision.explanation, weights)
+        except (TypeError, ValueError, OverflowError) as error:
             raise PlayerError(f"{self} returned an invalid decision: {error}") from error
 
 
@@ -153,9 +148,3 @@ def _resolve(decision: Decision, state: State, seat: int, key: int) -> tuple[int
     if not weights.get(chosen):
         raise IllegalAction(f"it chose {shown(name)}, to which its weights give no chance.")
     return chosen, {move_text(*state.action_to_move(action, seat)): p for action, p in outcomes}
-
-
-def _explanation(text: Any) -> str | None:
-    if text is not None and not (isinstance(text, str) and len(text) <= MAX_EXPLANATION):
-        raise ValueError(f"an explanation is text of at most {MAX_EXPLANATION:,} characters, not {shown(text)}.")
-    return text and text.encode(errors="replace").decode()  # a lone surrogate could not be stored

@@ -31,6 +31,7 @@ RunRevision = Annotated[int | None, typer.Option(help="The run to end, whatever 
 MaxDecisions = Annotated[int | None, typer.Option(help="Truncate after this many decisions.")]
 MaxSeconds = Annotated[float | None, typer.Option(help="Pause a run after this long.")]
 MaxBytes = Annotated[int | None, typer.Option(help="Truncate before the record grows past this.")]
+SECRETS = ("position", "seed")  # a list must not spoil a hand that is being played
 DB = Path("lab.db")
 
 
@@ -71,7 +72,7 @@ def _show(match: "Match", as_json: bool) -> None:
 
 def _show_receipt(match: "Match", as_json: bool, seat: int | None = None) -> None:
     """Someone who plays a seat is not shown the other's cards. With two human seats, that takes `inspect --seat`."""
-    humans = [index for index, name in enumerate(match.seats) if name == "human"]
+    humans = match.humans
     if seat is None and len(humans) > 1:
         public = {
             key: value for key, value in match.seen_by(humans[0]).summary().items() if key not in ("seat", "returns")
@@ -114,7 +115,7 @@ def create(
     as_json: Json = False,
 ) -> None:
     """Start a match."""
-    limits = {"max_decisions": max_decisions, "max_seconds": max_seconds, "max_bytes": max_bytes}
+    limits: dict[str, Any] = {"max_decisions": max_decisions, "max_seconds": max_seconds, "max_bytes": max_bytes}
     with opened(db, principal) as lab:
         _show_receipt(lab.create(game, seats, seed=seed, attempt_key=attempt_key, **limits), as_json)
 
@@ -134,7 +135,7 @@ def act(
     with opened(db, principal) as lab:
         if seat is None:
             match = lab.get(id)
-            humans = [index for index, name in enumerate(match.seats) if name in ("human", "agent")]
+            humans = match.humans
             waiting = (
                 humans if len(humans) == 1 or attempt_key else [index for index in humans if index in match.actors]
             )
@@ -160,11 +161,17 @@ def _automatic(command: str, description: str) -> None:
         as_json: Json = False,
     ) -> None:
         with opened(db, principal) as lab:
-            with progress_bar("Playing", None) as progress:
+            # What a seat prints goes to standard error, where it cannot break the JSON.
+            with progress_bar("Playing", None) as progress, contextlib.redirect_stdout(sys.stderr):
                 watch = {} if command == "step" else {"progress": lambda match: progress(match.at)}
-                receipt = getattr(lab, command)(
-                    id, seats=_players(players), **watch, **_naming(lab, id, revision, attempt_key)
-                )
+                naming = _naming(lab, id, revision, attempt_key)
+                try:
+                    receipt = getattr(lab, command)(id, seats=_players(players), **watch, **naming)
+                except KeyboardInterrupt:
+                    match = lab.get(id)
+                    advice = f" Continue with: gamelab match resume {id}" * (match.status == "paused")
+                    say(f"Interrupted. Match {id} is {match.status}, with {match.at} decisions kept.{advice}")
+                    raise
             _show_receipt(receipt, as_json)
 
 
@@ -246,7 +253,7 @@ def list_matches(
         shown = itertools.islice(matches, limit)
         if as_json:
             for match in shown:
-                say(json.dumps(match.summary()))
+                say(json.dumps({key: value for key, value in match.summary().items() if key not in SECRETS}))
             return
         rows = (
             [

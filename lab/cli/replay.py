@@ -33,18 +33,21 @@ def replay(
             match = lab.replay(id, seat=seat)
             if gif:
                 lab.write_gif(id, gif, seat=seat, first=first, last=last)
+        if as_json and first:
+            raise typer.BadParameter("JSON holds a match from its start", param_hint="--first")
+        end = match if last is None else lab.inspect(id, seat=seat, at=last)
         if as_json:
-            match.write_json(sys.stdout)
+            end.write_json(sys.stdout)
             return
-        frames = () if gif else lab.frames(id, seat=seat, first=first, last=match.at if last is None else last)
+        frames = () if gif else lab.frames(id, seat=seat, first=first, last=end.at)
         say(heading(match))
         wait = wait and sys.stdin.isatty() and sys.stdout.isatty()
         for frame in frames:
             why = f"  ({frame.decision.explanation})" if frame.decision and frame.decision.explanation else ""
             say(f"\n{frame.caption}{why}\n{frame.diagram()}")
-            if wait and frame.at < match.at:
+            if wait and frame.at < end.at:
                 answer = typer.prompt("Enter: next, a: all, q: quit", "", show_default=False).strip().lower()
                 if answer == "q":
                     return
                 wait = answer != "a"
-        say(f"Wrote {gif}" if gif else f"\n{result(match)}")
+        say(f"Wrote {gif}" if gif else f"\n{result(end)}")

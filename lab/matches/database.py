@@ -1,7 +1,9 @@
 """The SQLite file: opening it, its format version, transactions, and what its errors mean."""
 
 import contextlib
+import functools
 import os
+import re
 import threading
 import time
 import weakref
@@ -18,6 +20,20 @@ APPLICATION_ID = int.from_bytes(b"GLab")
 PATIENCE = 60  # seconds to wait for another process's transaction
 
 _OPEN: "weakref.WeakSet[Database]" = weakref.WeakSet()
+
+
+def _layout(connection: apsw.Connection) -> set[str]:
+    """The definitions of our tables and their indexes, without comments or spacing."""
+    query = """SELECT sql FROM sqlite_schema WHERE type IN ('table', 'index') AND sql NOT NULL
+        AND lower(tbl_name) IN ('setups', 'matches', 'steps', 'attempts')"""
+    return {"".join(re.sub("--.*", "", str(sql)).split()) for (sql,) in connection.execute(query)}
+
+
+@functools.cache
+def _expected_layout(schema: str) -> set[str]:
+    with contextlib.closing(apsw.Connection(":memory:")) as connection:
+        connection.execute(schema)
+        return _layout(connection)
 
 
 class Database:
@@ -95,6 +111,8 @@ class Database:
         if application != APPLICATION_ID:
             raise self._refuse("is an SQLite file of another program, not a gamelab database")
         self._require_version(version)
+        if _layout(connection) != _expected_layout(self._schema):  # a generated column or an index could run SQL
+            raise apsw.CorruptError("its tables are not those of its format version")
         return True
 
     def _require_version(self, version: int) -> None:

@@ -1,17 +1,25 @@
 """A change to a match, worked out in memory and outside any lock."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from ...envs import Game, IllegalAction, Information, Opponent, Parameter, PlayerError, RewardModel
-from ...envs.core.errors import whole
+from ...envs import Game, IllegalAction, Information, Opponent, Parameter, PlayerError, RewardModel, Unsupported
+from ...envs.core.compiled import CompiledGame
+from ...envs.core.errors import unknown
 from ...envs.core.opponent import Choice
+from ...envs.tables import Note
 from . import records, transitions
+from .errors import Damaged
 from .playout import Playout
 from .records import Birth, Chunk, Limits, Record, Seat, Setup, Standing, Step, encode
 
 DEFAULT_SECONDS, DEFAULT_BYTES = 3600.0, 2**30
+LIMITS = {
+    "max_decisions": Parameter(int, low=1, high=2**60),
+    "max_seconds": Parameter(float, low=1e-6, high=1e9),
+    "max_bytes": Parameter(int, low=1, high=2**60),
+}
 SLICE = 0.02  # a run commits at least this often, in seconds, unless one decision takes longer
 SLOW = 0.005  # and before asking a seat that last took this long
 
@@ -20,12 +28,14 @@ def default_limits(game: Game) -> Limits:
     return Limits(game.max_game_length() * game.decisions_per_step(), DEFAULT_SECONDS, DEFAULT_BYTES)
 
 
-def chosen_limits(base: Limits, decisions: Any, seconds: Any, size: Any) -> Limits:
-    return Limits(
-        base.decisions if decisions is None else whole("max_decisions", decisions, 1, 2**62),
-        base.seconds if seconds is None else Parameter(float, low=1e-6, high=1e9).check("max_seconds", seconds),
-        base.bytes if size is None else whole("max_bytes", size, 1, 2**62),
-    )
+def chosen_limits(base: Limits, given: Mapping[str, Any]) -> Limits:
+    changes = {}
+    for name, value in given.items():
+        if name not in LIMITS:
+            raise unknown("limit", name, LIMITS)
+        if value is not None:
+            changes[name.removeprefix("max_")] = LIMITS[name].check(name, value)
+    return base.but(**changes)
 
 
 def new_setup(game: Game, seats: Iterable[Seat], limits: Limits) -> Setup:
@@ -36,11 +46,20 @@ def new_setup(game: Game, seats: Iterable[Seat], limits: Limits) -> Setup:
     )
 
 
+def _require_readable(step: bytes) -> None:
+    try:
+        records.decode(Step, step, "The step")
+    except Damaged as error:
+        raise Unsupported(f"The game gave values that cannot be stored: {error.__cause__}.") from error
+
+
 class Draft:
     """A record with a newer head, and the steps that lead there and are not yet stored."""
 
     def __init__(self, base: Record, playout: Playout) -> None:
         self.base, self.head, self.playout = base, base.head, playout
+        self.chains = playout.chains  # as of the last accepted step
+        self.signer: Callable[[Record, Mapping[int, bytes]], tuple[str | None, ...]] | None = None
         self._chunks: list[Chunk] = []
         self._steps: list[bytes] = []
         self._bytes = 0
@@ -57,7 +76,7 @@ class Draft:
         episode: int = 0,
         origin: str = "created",
         source: dict[str, Any] | None = None,
-        choices: Mapping[int, Choice] | None = None,
+        choices: Mapping[int, Note] | None = None,
     ) -> "Draft":
         """A match that starts with `script`: actions and chance outcomes in turn order. `choices` has their notes."""
         playout, rest = Playout(game, seed, episode), iter(script)
@@ -67,8 +86,9 @@ class Draft:
         for action in rest:
             if draft.standing.status != "ready":
                 break
-            choice = choices.get(playout.decisions) if choices else None
-            draft.add(playout.play(draft.head.latest.actors[0], choice or Choice(action), rest))
+            seat, note = draft.head.latest.actors[0], choices.get(playout.decisions) if choices else None
+            choice = note(playout.state, seat) if callable(note) else note or Choice(action)
+            draft.add(playout.play(seat, choice._replace(action=action) if note else choice, rest))
         return draft
 
     @property
@@ -86,9 +106,12 @@ class Draft:
     def add(self, step: Step) -> None:
         """Accept the step that the playout has just made, if the limits allow it."""
         data, before = encode(step), self.head.standing.decisions
+        if not isinstance(self.playout.game, CompiledGame):
+            _require_readable(data)
         ending = None if step.after.actors else self.playout.state.terminal_reason()
         self.head = transitions.accept(self.head, step.after, len(data), ending, self.base.setup.limits)
         if self.head.standing.decisions > before:
+            self.chains = self.playout.chains
             self._steps.append(data)
             self._bytes += len(data)
             if len(self._steps) >= records.CHUNK_STEPS or self._bytes >= records.CHUNK_BYTES:
@@ -99,10 +122,15 @@ class Draft:
             self._chunks.append(records.pack(self.head.standing.decisions - len(self._steps), self._steps))
             self._steps, self._bytes = [], 0
 
-    def take_chunks(self) -> list[Chunk]:
+    def prepare(self) -> list[Chunk]:
+        """Seal the head, and return the steps that are not yet stored."""
         self._pack()
-        chunks, self._chunks = self._chunks, []
-        return chunks
+        if self.signer:
+            self.head = self.head.but(seals=self.signer(self.base, self.chains))
+        return self._chunks
+
+    def stored(self, record: Record) -> None:
+        self.base, self._chunks = record, []
 
     def shelve(self) -> None:
         """Free what a finished draft no longer needs, while it waits for its commit."""
@@ -122,7 +150,7 @@ class Draft:
         playout, limits = self.playout, self.base.setup.limits
         told = {"decisions_left": limits.decisions - playout.decisions, "seconds": limits.seconds}
         try:
-            choice = player.decide(playout.state, seat, playout.key(seat), playout.memories.get(seat), told)
+            choice = player.ask(playout.state, seat, playout.key(seat), playout.memories.get(seat), told)
             step = playout.play(seat, choice)
         except (PlayerError, IllegalAction) as error:
             reason = f"seat {seat} failed: {error}"[:2000].encode(errors="replace").decode()

@@ -2,32 +2,30 @@
 
 import itertools
 import os
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from ...envs import Game, IllegalAction, Move, Parameter, SpecError, State, aec_env, load_game, parallel_env
+from ...envs import Game, IllegalAction, Move, Parameter, SpecError, aec_env, parallel_env
 from ...envs.core.errors import one_of, shown, whole
 from ...envs.core.opponent import Choice
-from ...envs.core.seeds import checked_seed
 from ...wrappers import gym_env
-from . import ledger, transitions
-from .draft import Draft, chosen_limits, default_limits, new_setup
+from . import ledger, making, transitions
+from .draft import Draft
 from .errors import Conflict
-from .ledger import Ledger, Request, checked_name
+from .ledger import Ledger, Request, checked_name, listed
 from .listing import Matches
+from .making import checkpoint
 from .match import Match, viewer
 from .reader import Reader, match_number
 from .recording import Recorder, innermost
-from .records import Birth, Head, Outcome, Record, encode
+from .records import Outcome, Record, encode
 from .replay import Frame, frames, write_gif
-from .runner import GROUP, Progress, Runner
-from .seats import Players, Roster, by_seat, label
+from .runner import Progress, Runner
+from .seats import Players, Roster
 from .store import Attempt
 
 Env = TypeVar("Env")
-MAX_MANY = 1_000_000
 
 
 class Lab:
@@ -63,45 +61,13 @@ class Lab:
 
         Limits: `max_decisions`, `max_seconds` for each run, and `max_bytes`.
         """
-        return self._create(game, seats, [(ledger.attempt_key(attempt_key), seed)], **limits)[0]
+        return making.create(self._ledger, self._roster, attempt_key, game, seats, [seed], limits)[0]
 
     def create_many(
         self, game: Any, seats: Players, seeds: Iterable[int | None], *, attempt_key: str | None = None, **limits: Any
     ) -> list[Match]:
         """One match for each seed, many to a commit."""
-        return self._create(game, seats, _numbered(attempt_key, seeds), **limits)
-
-    def _create(
-        self,
-        start: Any,
-        seats: Players,
-        orders: list[tuple[str, Any]],
-        *,
-        max_decisions: int | None = None,
-        max_seconds: float | None = None,
-        max_bytes: int | None = None,
-    ) -> list[Match]:
-        start = innermost(start).game_state() if hasattr(start, "reset") and not hasattr(start, "num_envs") else start
-        game, script = (start.get_game(), start.turns()) if isinstance(start, State) else (load_game(start), [])
-        players = by_seat(seats, game.num_players(), every=True)
-        limits = chosen_limits(default_limits(game), max_decisions, max_seconds, max_bytes)
-        labels = [label(players[seat]) for seat in sorted(players)]
-        shared = Request.of("", game.identity, script, labels, max_decisions, max_seconds, max_bytes).digest
-        seeds = [checked_seed(seed) for _, seed in orders]
-        self._reader.know(game)
-        setup, matches = None, list[Match]()
-        for first in range(0, len(orders), GROUP):
-            requests = [Request.of(key, "create", shared, seed) for key, seed in orders[first : first + GROUP]]
-            found, changes = self._ledger.look_up(requests), []
-            for request, seed, earlier in zip(requests, seeds[first : first + GROUP], found, strict=True):
-                if earlier is None:
-                    setup = setup or new_setup(
-                        game, (self._roster.seat(players[s], game) for s in sorted(players)), limits
-                    )
-                    changes.append((request, Draft.new(game, setup, seed, script)))
-            receipts = iter(self._ledger.commit(changes))
-            matches += (earlier or next(receipts) for earlier in found)
-        return matches
+        return making.create(self._ledger, self._roster, attempt_key, game, seats, listed("seeds", seeds), limits)
 
     def branch(
         self,
@@ -111,45 +77,23 @@ class Lab:
         at: int | None = None,
         seats: Players | None = None,
         seed: int | None = None,
-        max_decisions: int | None = None,
-        max_seconds: float | None = None,
-        max_bytes: int | None = None,
         attempt_key: str | None = None,
+        **limits: Any,
     ) -> Match:
         """A new match that shares the first `at` decisions and the memories of that moment.
 
         A seat that `seats` replaces starts without memory. Without a `seed`, chance deals what it would have dealt.
         """
-        named = (
-            seats.items() if isinstance(seats, Mapping) else enumerate(seats) if isinstance(seats, list | tuple) else ()
-        )
-        labels = sorted((str(seat), label(player)) for seat, player in named if player is not None)
-        asked = at, labels, seed, max_decisions, max_seconds, max_bytes
+        if "seat" in limits:
+            raise SpecError(
+                "A seat cannot branch, since that would show it the future. To replace players, use seats=."
+            )
+        asked = at, making.labels(seats), seed, making.given(limits)
         request, parent = self._begin(attempt_key, "branch", id, revision, *asked)
         if isinstance(parent, Match):
             return parent
         transitions.require(parent.head.standing, "branch", revision)
-        at, playout, birth = _checkpoint(parent, at), self._reader.start(parent), parent.birth
-        lineup, since = list(parent.setup.seats), [min(first, at) for first in birth.since]
-        for seat, player in by_seat(seats, len(lineup)).items():
-            old, lineup[seat] = lineup[seat], self._roster.seat(player, playout.game)
-            since[seat] = since[seat] if (old.name, old.identity) == (lineup[seat].name, lineup[seat].identity) else at
-        limits = chosen_limits(parent.setup.limits, max_decisions, max_seconds, max_bytes)
-        streams = (birth.seed, birth.episode) if seed is None else (checked_seed(seed), 0)
-        record = Record(
-            0,
-            parent.setup.but(seats=tuple(lineup), limits=limits),
-            Birth(*streams, "branch", {"match": str(parent.id), "at": at}, since, birth.start, int(time.time())),
-            transitions.born(birth.start, playout.state.terminal_reason()),
-        )
-        draft = Draft(record, playout)
-        for step in self._reader.advance(parent, playout, at):
-            if draft.standing.status == "ready":
-                draft.add(step)
-        if draft.standing.decisions < at:
-            raise SpecError(f"The first {at} decisions do not fit the branch's limits, {limits}.")
-        playout.reseed(*streams)
-        playout.memories = {seat: memory for seat, memory in playout.memories.items() if since[seat] < at}
+        draft = making.branch(self._ledger, self._roster, parent, at, seats, seed, limits)
         return self._ledger.commit([(request, draft)], parent)[0]
 
     # Changing them.
@@ -191,18 +135,20 @@ class Lab:
             return record
         transitions.require(record.head.standing, "step", revision, "ready")
         draft = Draft(record, self._reader.borrow(record))
-        players = self._roster.players(record, draft.playout.game, seats)
+        players = self._roster.players(draft, seats)
         if (seat := draft.automatic(players)) is None:
             raise Conflict(f"Cannot step: the match is waiting for the human in seat {record.head.latest.actors[0]}.")
         draft.decide(seat, players[seat])
         return self._ledger.commit([(request, draft)])[0]
 
     def _run(
-        self, command: str, orders: list[tuple[str, Any]], seats: Players | None, progress: Progress | None
+        self, command: str, key: str | None, orders: list[Any], seats: Players | None, progress: Progress | None
     ) -> list[Match]:
-        numbered = [(key, match_number(id), revision) for key, (id, revision) in orders]
-        requests = [(Request.of(key, command, match, revision), match, revision) for key, match, revision in numbered]
-        return list(Runner(self._ledger, self._roster, command, seats, progress).run(requests))
+        """`orders` are (id, revision)."""
+        named = [(match_number(id), revision) for id, revision in orders]
+        requests = Request.many(key, command, None, named)
+        work = [(request, *order) for request, order in zip(requests, named, strict=True)]
+        return list(Runner(self._ledger, self._roster, command, seats, progress).run(work))
 
     def run(
         self,
@@ -214,7 +160,7 @@ class Lab:
         attempt_key: str | None = None,
     ) -> Match:
         """Play a ready match until it ends, pauses or needs a human. `progress` gets the match after each commit."""
-        return self._run("run", [(ledger.attempt_key(attempt_key), (id, revision))], seats, progress)[0]
+        return self._run("run", attempt_key, [(id, revision)], seats, progress)[0]
 
     def resume(
         self,
@@ -226,7 +172,7 @@ class Lab:
         attempt_key: str | None = None,
     ) -> Match:
         """`run`, for a paused or interrupted match."""
-        return self._run("resume", [(ledger.attempt_key(attempt_key), (id, revision))], seats, progress)[0]
+        return self._run("resume", attempt_key, [(id, revision)], seats, progress)[0]
 
     def run_many(
         self,
@@ -237,7 +183,10 @@ class Lab:
         attempt_key: str | None = None,
     ) -> list[Match]:
         """`run` each match at its revision. Short matches between built-in players share commits."""
-        return self._run("run", _numbered(attempt_key, ((m.id, m.revision) for m in matches)), seats, progress)
+        given = listed("matches", matches)
+        if not all(isinstance(match, Match) for match in given):
+            raise SpecError(f"run_many takes matches, which carry their revisions, not {shown(given)}.")
+        return self._run("run", attempt_key, [(match.id, match.revision) for match in given], seats, progress)
 
     def pause(
         self, id: str, *, revision: int | None = None, run_revision: int | None = None, attempt_key: str | None = None
@@ -274,7 +223,7 @@ class Lab:
                     before.head.standing,
                     transitions.halt(before.head.standing, command, revision, run_revision, outcome),
                 )
-                after = before.but(head=Head(standing, before.head.latest, before.head.size))
+                after = before.but(head=before.head.but(standing=standing, worker=None))
                 queries.update(after, was.revision)
                 queries.add_attempt(request.key, Attempt(request.digest, after.id, standing))
                 self._ledger.end_run(queries, before, standing if was.status == "running" else was)
@@ -292,7 +241,7 @@ class Lab:
 
     def get(self, id: str) -> Match:
         """The match as `matches` lists it: at once, however long it is, since its steps are read only on use."""
-        return Match(self._reader, self._reader.record(id))
+        return Match(self._reader, self._reader.record(id), quick=True)
 
     def inspect(self, id: str, *, seat: int | None = None, at: int | None = None) -> Match:
         """The match as a seat sees it, or the researcher, after `at` decisions (by default all).
@@ -300,7 +249,7 @@ class Lab:
         Those decisions are checked as `replay` checks them.
         """
         record = self._reader.record(id)
-        match = Match(self._reader, record, seat, _checkpoint(record, at))
+        match = Match(self._reader, record, seat, checkpoint(record, at))
         _ = match.verified  # damage is reported now, not when a field is read
         return match
 
@@ -311,7 +260,7 @@ class Lab:
     def frames(self, id: str, *, seat: int | None = None, first: int = 0, last: int | None = None) -> Iterator[Frame]:
         """Checkpoints `first` to `last` in turn, each checked against the rules before it is given."""
         record = self._reader.record(id)
-        last = _checkpoint(record, last)
+        last = checkpoint(record, last)
         return itertools.islice(
             frames(self._reader, record, viewer(record, seat)), whole("first", first, 0, last), last + 1
         )
@@ -327,7 +276,7 @@ class Lab:
         seconds: float = 0.8,
     ) -> None:
         """Draw checkpoints `first` to `last`, each for `seconds`."""
-        match = self.replay(id, seat=seat)
+        path, match = Parameter(str).check("The GIF's path", path), self.replay(id, seat=seat)
         last = match.at if last is None else last
         stretch = self.frames(id, seat=seat, first=first, last=last)
         write_gif(
@@ -351,6 +300,8 @@ class Lab:
     def record(self, env: Env, *, every: int = 1) -> Env:
         """Make an environment store its finished episodes here, all or one in `every`, and return it."""
         inner = innermost(env)
+        if inner.tables.on_end:
+            raise SpecError("This environment is already recording, and can record to one lab.")
         inner.tables.on_end = Recorder(self._ledger, self._roster, inner, every)
         return env
 
@@ -363,26 +314,13 @@ class Lab:
         """
         makers = {"aec": aec_env, "parallel": parallel_env, "gym": gym_env}
         record = self._reader.record(id)
-        playout = self._reader.playout(record, _checkpoint(record, at))
+        playout = self._reader.playout(record, checkpoint(record, at))
         if one_of("kind", kind, makers) == "gym":
             options.setdefault("seat", min(playout.state.actors(), default=0))
         env: Any = makers[kind](playout.game, **options)
         env.tables.reseed(*((record.birth.seed, record.birth.episode) if seed is None else (seed, 0)))
         env.reset(options={"state": playout.state})
         return env
-
-
-def _numbered(key: str | None, items: Iterable[Any]) -> list[tuple[str, Any]]:
-    """Each item with a key of its own. A caller's key cannot hold a tab, so these collide with none."""
-    key, listed = ledger.attempt_key(key), list(itertools.islice(items, MAX_MANY + 1))
-    if len(listed) > MAX_MANY:
-        raise SpecError(f"One call takes up to {MAX_MANY:,} matches.")
-    return [(f"{key}\t{index:05x}", item) for index, item in enumerate(listed)]
-
-
-def _checkpoint(record: Record, at: int | None) -> int:
-    count = record.head.standing.decisions
-    return count if at is None else whole("The checkpoint", at, 0, count)
 
 
 def _outcome(outcome: Any) -> Outcome:

@@ -18,11 +18,15 @@ def _file(database: Path, token: str) -> Path:
     return Path(f"{database}-run-{token if re.fullmatch('[0-9a-f]{16}', token) else 'invalid'}")
 
 
+def _open(database: Path, token: str, flags: int) -> apsw.Connection:
+    return apsw.Connection(_file(database, token).as_uri(), flags | apsw.SQLITE_OPEN_URI)
+
+
 class Lease:
     def __init__(self, database: Path) -> None:
         self._database, self.token = database, secrets.token_hex(8)
         try:
-            self._lock = apsw.Connection(str(_file(database, self.token)))
+            self._lock = _open(database, self.token, apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
             self._lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
         except apsw.Error as error:
             raise StorageError(
@@ -36,7 +40,7 @@ class Lease:
 
 def is_held(database: Path, token: str) -> bool:
     try:
-        with contextlib.closing(apsw.Connection(str(_file(database, token)), apsw.SQLITE_OPEN_READONLY)) as probe:
+        with contextlib.closing(_open(database, token, apsw.SQLITE_OPEN_READONLY)) as probe:
             probe.execute("PRAGMA schema_version").fetchall()
     except apsw.Error as error:
         return isinstance(error, apsw.BusyError)

@@ -2,9 +2,10 @@
 
 import contextlib
 import hashlib
+import itertools
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, get_args
 
 from ...envs import SpecError
@@ -17,7 +18,8 @@ from .reader import Reader
 from .records import Head, Record, Standing, Status
 from .store import Attempt, Queries
 
-MAX_KEY = 200
+MAX_KEY, MAX_MANY = 200, 1_000_000
+GROUP = 256  # matches in one commit
 
 
 def checked_name(what: str, text: Any) -> str:
@@ -35,6 +37,8 @@ def _plain(value: Any) -> Any:
     """One spelling for equal numbers."""
     if isinstance(value, str):
         return str(value)
+    if isinstance(value, tuple | list):
+        return [*map(_plain, value)]
     whole = value is not None and (is_integer(value) or (isinstance(value, float) and value.is_integer()))
     return hex(int(value)).encode() if whole else value
 
@@ -45,7 +49,22 @@ class Request(NamedTuple):
 
     @classmethod
     def of(cls, key: str, *command: Any) -> "Request":
-        return cls(key, hashlib.blake2b(ascii([*map(_plain, command)]).encode(), digest_size=12).digest())
+        return cls(key, hashlib.blake2b(ascii(_plain(command)).encode(), digest_size=12).digest())
+
+    @classmethod
+    def many(cls, key: str | None, command: str, shared: Any, items: list[Any]) -> "list[Request]":
+        """A request for each item. All share a digest, and the first has the key itself, so the key fits one list.
+
+        A caller's key cannot hold a tab, so the others collide with none.
+        """
+        first = cls.of(attempt_key(key), command, shared, items)
+        return [cls(f"{first.key}\t{index:05x}", first.digest) if index else first for index in range(len(items))]
+
+
+def listed(what: str, items: Any) -> list[Any]:
+    if not isinstance(items, Iterable) or len(found := list(itertools.islice(items, MAX_MANY + 1))) > MAX_MANY:
+        raise SpecError(f"{what} must be a list of at most {MAX_MANY:,}, not {shown(items)}.")
+    return found
 
 
 class Ledger:
@@ -86,7 +105,7 @@ class Ledger:
         return self.receipt(request, record)
 
     def receipt(self, request: Request, record: Record) -> Match:
-        match = Match(self.reader, record)
+        match = Match(self.reader, record, quick=True)
         match.attempt_key = request.key
         return match
 
@@ -103,7 +122,7 @@ class Ledger:
         """Store these in one transaction, or none of them. A branch's `parent` must also be as it was read."""
         if not changes:
             return []
-        chunks, done = [draft.take_chunks() for _, draft in changes], list[Attempt | Record]()
+        chunks, done = [draft.prepare() for _, draft in changes], list[Attempt | Record]()
         with self.writing(changes[0][0]) as queries:
             for (request, draft), steps in zip(changes, chunks, strict=True):
                 if attempt := self.earlier(queries, request):
@@ -128,7 +147,7 @@ class Ledger:
         receipts = []
         for (request, draft), result in zip(changes, done, strict=True):
             if isinstance(result, Record):
-                draft.base = result
+                draft.stored(result)
                 if result.head.standing.status in ("ready", "paused"):
                     self.reader.give_back(result, draft.playout)
             receipts.append(
@@ -164,12 +183,12 @@ class Ledger:
         over = draft.standing.status != "running"
         if over:
             draft.head = draft.head.but(worker=None)
-        record, chunks = draft.record, draft.take_chunks()
+        chunks, record = draft.prepare(), draft.record
         with self.writing(request) as queries:
             if not queries.update(record, draft.base.head.standing.revision):
                 return False
             queries.append(record.id, chunks)
             if over:
                 queries.close_attempt(request.key, draft.standing)
-        draft.base = record
+        draft.stored(record)
         return True

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, get_args
 
-from ...envs import SpecError, load_game
-from ...envs.core.errors import one_of, shown, whole
+from ...envs import SpecError, is_game_registered, load_game, registered_games
+from ...envs.core.errors import one_of, shown, unknown, whole
 from .match import Match, Paged
 from .reader import Reader
 from .records import Birth, Checkpoint, Head, Limits, Record, Setup, Standing, Status
@@ -24,10 +24,10 @@ class Matches(Paged[Match]):
     """Newest first. The count and the first page are read at once, and later pages as they are reached."""
 
     def __init__(self, reader: Reader, game: Any, status: Any, player: Any, origin: Any, limit: Any) -> None:
-        for name, value in (("player", player), ("origin", origin)):
-            if value is not None and not (isinstance(value, str) and value.isprintable()):
-                raise SpecError(f"The filter {name} is text, not {shown(value)}.")
+        if player is not None and not (isinstance(player, str) and player.isprintable()):
+            raise SpecError(f"The filter player is text, not {shown(player)}.")
         one_of("status", status, [None, *get_args(Status)])
+        one_of("origin", origin, [None, "created", "branch", "recorded"])
         most = 2**62 if limit is None else whole("limit", limit, 0, 2**62)
         exact = None if game is None or (isinstance(game, str) and game.isidentifier()) else load_game(game)
         name, identity = (exact.game_type.short_name, exact.identity) if exact else (game, None)
@@ -36,6 +36,8 @@ class Matches(Paged[Match]):
         with reader.store.reading() as queries:
             page = queries.page(self._filter, 2**62, 0, min(PAGE, most))
             self._length = min(most, queries.count(self._filter)) if len(page) == PAGE < most else len(page)
+            if name and not page and not is_game_registered(name) and not queries.count(Filter(name)):
+                raise unknown("game", name, registered_games())
         self._first_page = self._matches(page)
 
     def _matches(self, page: list[Any]) -> list[Match]:

@@ -9,10 +9,9 @@ from typing import IO, Any, TypeVar, overload
 
 from msgspec.structs import asdict
 
-from ...envs import Move, SpecError
+from ...envs import Move, SpecError, State
 from ...envs.core.errors import whole
 from .errors import RulesUnavailable
-from .playout import Playout
 from .reader import Reader
 from .records import Checkpoint, Record, Standing, Step, as_stored
 
@@ -102,7 +101,11 @@ class Match:
 
     attempt_key: str | None = None  # on a command's receipt: the key that repeats it
 
-    def __init__(self, reader: Reader, record: Record, seat: int | None = None, at: int | None = None) -> None:
+    def __init__(
+        self, reader: Reader, record: Record, seat: int | None = None, at: int | None = None, *, quick: bool = False
+    ) -> None:
+        """If `quick`, a game that this Lab has just played stands in for a replay."""
+        self._quick = quick
         self._reader, self._record, self.seat = reader, record, viewer(record, seat)
         self._standing = standing = record.head.standing
         self.at = standing.decisions if at is None else at
@@ -151,6 +154,11 @@ class Match:
         return [seat.name for seat in self._record.setup.seats]
 
     @property
+    def humans(self) -> list[int]:
+        """The seats whose moves come through `act`."""
+        return [index for index, seat in enumerate(self._record.setup.seats) if seat.kind == "external"]
+
+    @property
     def limits(self) -> dict[str, float]:
         return asdict(self._record.setup.limits)
 
@@ -184,7 +192,7 @@ class Match:
     def position(self) -> str | None:
         if self.seat is None:
             return self._checkpoint.position
-        return self._playout.state.position(self.seat) if self._playout else None
+        return self._state.position(self.seat) if self._state else None
 
     @property
     def decisions(self) -> Decisions:
@@ -193,13 +201,13 @@ class Match:
     @property
     def verified(self) -> bool:
         """Whether the rules confirm every step up to this checkpoint. False if they are not installed."""
-        return self._playout is not None
+        return self._state is not None
 
     @property
     def view(self) -> Any:
         """`state.view(seat)`. Without the rules, the last observation that the record holds for the seat."""
-        if self._playout:
-            return as_stored(self._playout.state.view(self.seat))
+        if self._state:
+            return as_stored(self._state.view(self.seat))
         stop = min(self.at + (self.seat in self.actors), self._record.head.standing.decisions)
         latest = None
         for number, step in enumerate(self._reader.steps(self._record.id, 0, stop)):
@@ -209,19 +217,19 @@ class Match:
     @property
     def legal_moves(self) -> list[Move]:
         """The seat's moves; for the researcher, the first actor's."""
-        return self._playout.state.legal_moves(self.seat) if self._playout else []
+        return self._state.legal_moves(self.seat) if self._state else []
 
     def diagram(self) -> str:
         """The view as text for people."""
-        if self._playout:
-            return self._playout.game.diagram(self.view)
+        if self._state:
+            return self._state.get_game().diagram(self.view)
         return json.dumps(self.view) if self.position is None else self.position
 
     def seen_by(self, seat: int | None) -> "Match":
         """The researcher's match as a seat sees it."""
         if self.seat not in (None, seat):
             raise SpecError(f"This is seat {self.seat}'s view, which does not hold anyone else's.")
-        return Match(self._reader, self._record, seat, self.at)
+        return Match(self._reader, self._record, seat, self.at, quick=self._quick)
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:
@@ -229,9 +237,10 @@ class Match:
         return head.latest if self.at == head.standing.decisions else self._reader.checkpoint(self._record, self.at)
 
     @cached_property
-    def _playout(self) -> Playout | None:
+    def _state(self) -> State | None:
         try:
-            return self._reader.playout(self._record, self.at)
+            kept = self._reader.kept_state(self._record, self.at) if self._quick else None
+            return kept or self._reader.playout(self._record, self.at).state
         except RulesUnavailable:
             for _ in self._reader.steps(self._record.id, 0, self.at):  # checksums need no rules
                 pass
@@ -272,6 +281,11 @@ class Match:
         for index, decision in enumerate(self.decisions):
             file.write(", " * bool(index) + json.dumps(vars(decision)))
         file.write("]}\n")
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self.seat is not None:
+            raise SpecError("A seat's match is backed by the whole record, so it is not pickled. Send its to_dict().")
+        return {key: value for key, value in vars(self).items() if key != "_state"}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Match) and self.summary() == other.summary() and self.decisions == other.decisions

@@ -1,5 +1,6 @@
 """A match's game in memory: making steps, and following recorded ones."""
 
+import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,7 +28,12 @@ class Playout:
         self.game, self.state = game, game.new_initial_state()
         self.decisions = self._deals = 0
         self.memories: dict[int, str | None] = {}
+        self.chains: dict[int, bytes] = {}  # by seat: a hash of all its memories. Replaced, never changed.
         self.reseed(seed, episode)
+
+    def forget(self, seats: list[int]) -> None:
+        self.memories = {seat: memory for seat, memory in self.memories.items() if seat not in seats}
+        self.chains = {seat: chain for seat, chain in self.chains.items() if seat not in seats}
 
     def reseed(self, seed: int, episode: int) -> None:
         self._key = _episode_key(*seed_words(seed), episode)
@@ -60,6 +66,9 @@ class Playout:
         self.state.submit(action, seat)
         self.memories[seat] = memory
         self.decisions += 1
+        if memory is not None:
+            link = self.chains.get(seat, b"") + f"{self.decisions} {memory}".encode(errors="replace")
+            self.chains = self.chains | {seat: hashlib.blake2b(link, digest_size=16).digest()}
 
     def play(self, seat: int, choice: Choice, script: Iterator[int] | None = None) -> Step:
         move, observation = self.state.action_to_move(choice.action, seat), self.state.view(seat)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...envs import Game, SpecError, is_game_registered, load_game
+from ...envs import Game, SpecError, State, is_game_registered, load_game
 from ...envs.core.errors import is_integer, shown
 from . import lease, transitions
 from .errors import Damaged, NotFound, RulesUnavailable
@@ -96,10 +96,10 @@ class Reader:
             yield step
         standing = record.head.standing
         if stop == standing.decisions:
-            claimed = standing.reason if standing.status == "completed" else None
-            if record.head.latest != playout.latest or (
-                claimed != playout.state.terminal_reason() and not standing.outcome
-            ):
+            ending, completed = playout.state.terminal_reason(), standing.status == "completed"
+            forfeited = standing.status == "failed" and standing.outcome  # as an environment can, after the rules' end
+            agrees = standing.reason == ending is not None if completed else ending is None or forfeited
+            if record.head.latest != playout.latest or not agrees:
                 raise Damaged(f"Match {record.id} is damaged: its result is not what its decisions lead to.", stop)
 
     def playout(self, record: Record, at: int, resumed: Playout | None = None) -> Playout:
@@ -118,6 +118,12 @@ class Reader:
         count = record.head.standing.decisions
         usable = kept and birth == record.birth and kept.decisions <= count and kept.game is self.game(record)
         return self.playout(record, count, kept if usable else None)
+
+    def kept_state(self, record: Record, at: int) -> State | None:
+        """A copy of the game after `at` decisions, if it is at hand."""
+        with self._lock:
+            birth, kept = self._playouts.get(record.id, (None, None))
+            return kept.state.clone() if kept and kept.decisions == at and birth == record.birth else None
 
     def give_back(self, record: Record, playout: Playout) -> None:
         """Keep a game whose every decision is stored, so that the next command need not replay it."""

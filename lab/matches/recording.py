@@ -35,6 +35,8 @@ class Recorder:
         players = zip(self._versus.players, self._versus.opponents, strict=True) if self._versus else ()
         self._opponents = [roster.seat(player, game, loaded) for player, loaded in players]
         self._setups: dict[tuple[int, int], Setup] = {}
+        self._roster = roster
+        self._unstored: list[tuple[Request, Draft]] = []
         ledger.reader.know(game)
 
     def _wanted(self) -> bool:
@@ -79,8 +81,12 @@ class Recorder:
             draft.standing = failed.but(
                 outcome=Outcome(reason, tables.forfeit_returns(draft.head.latest.returns, episode.turn))
             )
+        self._roster.adopt(draft, range(tables.seats))
         return draft
 
     def __call__(self, ended: Iterable[int], previous: bool) -> None:
+        """Episodes that a failed commit leaves behind go with the next one, under their own attempt keys."""
         drafts = [self._draft(index, previous) for index in ended if self._wanted()]
-        self._ledger.commit([(Request.of(attempt_key(None), "record"), draft) for draft in drafts])
+        self._unstored += ((Request.of(attempt_key(None), "record"), draft) for draft in drafts)
+        self._ledger.commit(self._unstored)
+        self._unstored = []

@@ -4,16 +4,19 @@ Records are JSON arrays in the order of their fields, which keeps rows small. A 
 have defaults; any other change needs a migration.
 """
 
+import json
 import zlib
-from typing import Any, Literal, NamedTuple, Self, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
 
 from ...envs import Unsupported
+from ...envs.core.opponent import memory_text
 from .errors import Damaged
 
 Status = Literal["ready", "running", "paused", "completed", "truncated", "stopped", "failed"]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**60)]
 HUMAN = "human"
 CHUNK_STEPS, CHUNK_BYTES, MAX_STEP_BYTES = 256, 2**20, 2**25
 
@@ -31,7 +34,6 @@ class Seat(Stored, frozen=True):
     kind: Literal["external", "spec", "object"]  # who moves: a caller of `act`; what the spec loads; a Python object
     identity: str | None = None  # a hash of its model
     token: str | None = None  # finds the object again within the process that made the match
-    seal: str | None = None  # shows which user chose this seat
 
 
 class Limits(Stored, frozen=True):
@@ -98,10 +100,10 @@ class Outcome(Stored, frozen=True):
 class Standing(Stored, frozen=True):
     """How a match stood after a change. This is all that a receipt keeps."""
 
-    revision: int
+    revision: Count
     status: Status
     reason: str | None
-    decisions: int
+    decisions: Count
     run: int | None = None  # the revision that admitted a worker, until anyone else changes the match
     blame: int | None = None  # the seat that failed; only it may read `reason` in full
     outcome: Outcome | None = None
@@ -118,6 +120,7 @@ class Head(Stored, frozen=True):
     standing: Standing
     latest: Checkpoint
     size: int  # bytes of the steps' JSON
+    seals: tuple[str | None, ...] = ()  # by seat: shows which user chose it
     worker: Worker | None = None
 
 
@@ -167,12 +170,15 @@ def _decode_steps(raw: bytes, what: str) -> list[Step]:
     steps = decode(list[Step], raw, what)
     for step in steps:
         if step.memory is not None:
-            decode(msgspec.Raw, step.memory, what)
+            try:
+                memory_text(json.loads(step.memory))
+            except (ValueError, RecursionError) as error:
+                raise Damaged(f"{what} is damaged: a memory cannot be read.") from error
     return steps
 
 
 def unpack(match: int, chunk: Chunk) -> list[Step]:
-    """zlib's checksum finds damage to the bytes, and the cap stops a chunk that would inflate without end."""
+    """The cap stops a chunk that would inflate without end."""
     what, inflater = f"Match {match}, from decision {chunk.first + 1},", zlib.decompressobj()
     try:
         raw = inflater.decompress(chunk.data, CHUNK_BYTES + 2 * MAX_STEP_BYTES)

@@ -3,17 +3,17 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from ...envs import Opponent
+from ...envs import Opponent, SpecError
+from ...envs.core.errors import shown
 from . import transitions
 from .draft import Draft
 from .errors import LabError
 from .lease import Lease
-from .ledger import Ledger, Request
+from .ledger import GROUP, Ledger, Request
 from .match import Match
-from .records import Head, Record, Worker
+from .records import Record, Worker
 from .seats import Players, Roster
 
-GROUP = 256  # matches in one commit
 GROUP_SECONDS = 0.2
 
 Progress = Callable[[Match], None]
@@ -25,6 +25,8 @@ class Runner:
     ) -> None:
         self._ledger, self._reader, self._roster = ledger, ledger.reader, roster
         self._command, self._supplied, self._progress = command, supplied, progress
+        if progress is not None and not callable(progress):
+            raise SpecError(f"progress must be a function that takes a match, not {shown(progress)}.")
         self._finished: list[tuple[Request, Draft]] = []
 
     def run(self, orders: Sequence[tuple[Request, int, int]]) -> Iterator[Match]:
@@ -70,8 +72,8 @@ class Runner:
             record.head.standing, self._command, revision, "ready" if self._command == "run" else "paused"
         )
         draft = Draft(record, self._reader.borrow(record))
-        players = self._roster.players(record, draft.playout.game, self._supplied)
-        draft.head = Head(transitions.admit(draft.standing), record.head.latest, record.head.size)
+        players = self._roster.players(draft, self._supplied)
+        draft.head = record.head.but(standing=transitions.admit(draft.standing), worker=None)
         return draft, players
 
     def _work(self, request: Request, draft: Draft, players: list[Opponent | None], deadline: float) -> Match:

@@ -1,17 +1,21 @@
 """From players to stored seats and back. A stored seat is data: it runs only if it is built in, sealed or supplied."""
 
+import collections
+import functools
 import secrets
 import sys
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from ...envs import Game, Opponent, SpecError, load_opponent
 from ...envs.core.errors import shown, whole
-from ...envs.core.opponent import OPPONENTS
+from ...envs.core.opponent import OPPONENTS, name_of
 from ...envs.core.spec import Spec, parse_spec
 from . import trust
+from .draft import Draft
 from .errors import SeatRefused
+from .playout import Playout
 from .records import HUMAN, Record, Seat, encode
 
 Players = Sequence[Any] | Mapping[int, Any]
@@ -19,11 +23,13 @@ Players = Sequence[Any] | Mapping[int, Any]
 
 class _Held:
     def __init__(self, player: Any) -> None:
-        self.player = player
+        self.player, self.token = player, secrets.token_hex(8)
 
 
-# Objects have no spec to load them from. Any Lab in this process finds one while the Lab that seated it is alive.
-_OBJECTS: "weakref.WeakValueDictionary[str, _Held]" = weakref.WeakValueDictionary()
+# An object has no spec to load it from, so the process finds it by its token (or its id). It is held by the Lab that
+# seated it, and the latest few also here, for a later Lab in the same program.
+_OBJECTS: "weakref.WeakValueDictionary[str | int, _Held]" = weakref.WeakValueDictionary()
+_LATEST: collections.deque[_Held] = collections.deque(maxlen=32)
 
 
 def by_seat(players: Players | None, count: int, *, every: bool = False) -> dict[int, Any]:
@@ -31,20 +37,19 @@ def by_seat(players: Players | None, count: int, *, every: bool = False) -> dict
     if isinstance(players, list | tuple) and len(players) == count:
         players = dict(enumerate(players))
     if isinstance(players, Mapping) or players is None:
-        given = {
-            whole("A seat", s, 0, count - 1): player for s, player in (players or {}).items() if player is not None
-        }
+        given = {whole("A seat", s, 0, count - 1): each for s, each in (players or {}).items() if each is not None}
         if len(given) == count or not every:
             return given
     raise SpecError(f"This game needs a list of {count} seats, each 'human' or a player, not {shown(players)}.")
 
 
 def label(player: Any) -> str:
-    """Names a player in a request without loading it."""
-    if isinstance(player, str | Opponent):
-        return str(player)
-    named = player if hasattr(player, "__qualname__") else type(player)
-    return f"{named.__module__}:{named.__qualname__}"
+    """Names a player in a request, alike in every process, without opening a file. A model goes by its weights."""
+    if isinstance(player, Opponent):
+        return f"{player} {player.identity()}"
+    if hasattr(player, "predict") and hasattr(player, "policy"):
+        return str(OPPONENTS.get("sb3").weights_hash(player))
+    return player if isinstance(player, str) else name_of(player)
 
 
 def _import_spec(player: Any) -> str | None:
@@ -55,31 +60,35 @@ def _import_spec(player: Any) -> str | None:
     return str(Spec("python", {"target": f"{module}:{name}"}))
 
 
+@functools.lru_cache(maxsize=256)
+def _needs_seal(seat: Seat) -> bool:
+    try:
+        return seat.kind == "object" or (seat.kind == "spec" and not OPPONENTS.get(parse_spec(seat.name).name).trusted)
+    except SpecError:
+        return True
+
+
 class Roster:
     """Seats players for one Lab, and finds them again."""
 
     def __init__(self, principal: str) -> None:
         self._principal = principal
-        self._held: dict[int, tuple[str, _Held]] = {}  # by id() of the player
+        self._held: set[_Held] = set()
         self._supplied: dict[tuple[int, int], Any] = {}  # by match and seat
         self._loaded: dict[tuple[str, Seat], Opponent] = {}
-
-    def _message(self, game: Game, seat: Seat) -> bytes:
-        return encode([self._principal, game.identity, seat.but(seal=None)])
 
     def seat(self, player: Any, game: Game, loaded: Opponent | None = None) -> Seat:
         if isinstance(player, str) and player.strip() == HUMAN:
             return Seat(HUMAN, "external")
         opponent = loaded or load_opponent(player, game)
-        spec = str(opponent) if opponent.has_spec() else _import_spec(player)
-        if spec is None:
-            token, held = self._held.setdefault(id(player), (secrets.token_hex(8), _Held(player)))
-            _OBJECTS[token] = held
-            seat = Seat(str(opponent), "object", opponent.identity(), token)
-        else:
+        if spec := str(opponent) if opponent.has_spec() else _import_spec(player):
             seat = Seat(spec, "spec", opponent.identity())
-        if not (seat.kind == "spec" and opponent.trusted):
-            seat = seat.but(seal=trust.seal(self._message(game, seat)))
+        else:
+            if (held := _OBJECTS.get(id(player))) is None:
+                _LATEST.append(held := _Held(player))
+                _OBJECTS[id(player)] = _OBJECTS[held.token] = held
+            self._held.add(held)
+            seat = Seat(str(opponent), "object", opponent.identity(), held.token)
         self._keep(game, seat, opponent)
         return seat
 
@@ -88,9 +97,31 @@ class Roster:
             self._loaded.clear()
         self._loaded[game.identity, seat] = opponent
 
-    def players(self, record: Record, game: Game, supplied: Players | None) -> list[Opponent | None]:
+    # A seal says that this user put this seat in this match, and that its memories are what it returned.
+
+    def _message(self, record: Record, seat: int, chains: Mapping[int, bytes]) -> bytes:
+        setup, birth = record.setup, record.birth
+        match = self._principal, setup.game, setup.limits, birth.seed, birth.episode, birth.created
+        return encode([match, seat, setup.seats[seat], birth.since[seat], chains.get(seat)])
+
+    def own_seats(self, record: Record, playout: Playout) -> list[int]:
+        """The seats that carry this user's seal, given the game at the record's head."""
+        seals = enumerate(record.head.seals[: len(record.setup.seats)])
+        return [s for s, seal in seals if seal and trust.is_sealed(self._message(record, s, playout.chains), seal)]
+
+    def adopt(self, draft: Draft, seats: Collection[int]) -> None:
+        """Have every commit of a draft seal those of these seats that need it."""
+        lineup = draft.base.setup.seats
+        if own := [seat for seat in seats if _needs_seal(lineup[seat])]:
+            old = dict(enumerate(draft.head.seals))
+            draft.signer = lambda record, chains: tuple(
+                trust.seal(self._message(record, s, chains)) if s in own else old.get(s) for s in range(len(lineup))
+            )
+
+    def players(self, draft: Draft, supplied: Players | None) -> list[Opponent | None]:
         """Each seat's player; None for a seat whose moves come through `act`."""
-        seats = record.setup.seats
+        record, game = draft.base, draft.playout.game
+        seats, own = record.setup.seats, self.own_seats(record, draft.playout) if record.head.seals else []
         given = by_seat(supplied, len(seats)) if supplied is not None else {}
         players: list[Opponent | None] = []
         for index, seat in enumerate(seats):
@@ -101,30 +132,36 @@ class Roster:
                 if seat.kind == "external":
                     players.append(None)
                 else:
-                    players.append(self._stored(seat, game) if player is None else _same(seat, player, game))
+                    players.append(
+                        self._stored(seat, game, index in own) if player is None else _same(seat, player, game)
+                    )
             except (SeatRefused, SpecError) as error:
                 raise SeatRefused(f"Seat {index}, {shown(seat.name)}: {str(error).rstrip('.')}.") from error
-        self._supplied.update({(record.id, index): player for index, player in given.items()})
+        for index, player in given.items():
+            self._supplied[record.id, index] = player
+        self.adopt(draft, own)
         return players
 
-    def _stored(self, seat: Seat, game: Game) -> Opponent:
+    def _stored(self, seat: Seat, game: Game, sealed: bool) -> Opponent:
         opponent = self._loaded.get((game.identity, seat))
-        if opponent is not None and seat.seal is None:
+        if opponent is not None and not _needs_seal(seat):
             return opponent
-        spec = parse_spec(seat.name) if seat.kind == "spec" else None
-        kind = OPPONENTS.get(spec.name) if spec else None
-        if not (kind and kind.trusted) and not trust.is_sealed(self._message(game, seat), seat.seal):
+        if _needs_seal(seat) and not sealed:
             raise SeatRefused(
-                "it runs code or opens a file, and another user chose it. To run it, supply the seat again"
+                "it runs code or opens a file, and another user chose it or has changed its record. "
+                "To run it, supply the seat again"
             )
-        if spec and kind:
-            _require_identity(seat, kind.identity_of(spec.parameters))  # before the file is unpickled
-        elif (held := _OBJECTS.get(seat.token or "")) is None:
+        player: Any = seat.name
+        if seat.kind == "spec":
+            spec = parse_spec(seat.name)
+            _require_identity(seat, OPPONENTS.get(spec.name).identity_of(spec.parameters))  # before any unpickling
+        elif held := _OBJECTS.get(seat.token or ""):
+            player = held.player
+        else:
             raise SeatRefused("it is a Python object that this process does not hold. Supply the seat again")
-        opponent = opponent or load_opponent(seat.name if spec or held is None else held.player, game)
+        opponent = opponent or load_opponent(player, game)
         _require_identity(seat, opponent.identity())
-        if seat.seal is not None or opponent.trusted:
-            self._keep(game, seat, opponent)
+        self._keep(game, seat, opponent)
         return opponent
 
 
@@ -136,10 +173,11 @@ def _require_identity(seat: Seat, identity: str | None) -> None:
 
 def _same(seat: Seat, player: Any, game: Game) -> Opponent:
     """A supplied player, if it is the recorded one. A model may have moved, and a function changed its module."""
-    opponent = load_opponent(player, game)
+    opponent, held = load_opponent(player, game), _OBJECTS.get(seat.token or "")
     _require_identity(seat, opponent.identity())
-    if seat.identity is None and _own_name(str(opponent)) != _own_name(seat.name):
-        raise SeatRefused(f"the supplied player is {shown(str(opponent))}. Branch the match to change a seat")
+    differs = _own_name(str(opponent)) != _own_name(seat.name) or (held is not None and held.player != player)
+    if seat.identity is None and differs:
+        raise SeatRefused(f"the supplied player is another, {shown(str(opponent))}. Branch the match to change a seat")
     return opponent
 
 

@@ -39,6 +39,7 @@ CREATE TABLE steps (
     match INTEGER NOT NULL,
     first INTEGER NOT NULL,
     length INTEGER NOT NULL,
+    sum INTEGER NOT NULL,         -- CRC-32 of the match, first and data
     data BLOB NOT NULL,
     PRIMARY KEY (match, first)
 ) WITHOUT ROWID;
@@ -75,6 +76,10 @@ def _head_sum(match: int, head: bytes) -> int:
     return zlib.crc32(head, match & 0xFFFFFFFF)
 
 
+def chunk_sum(match: int, chunk: Chunk) -> int:
+    return zlib.crc32(chunk.data, zlib.crc32(b"%d %d" % (match, chunk.first)))
+
+
 class Store:
     def __init__(self, path: Path, principal: str) -> None:
         self.database, self.principal = Database(path, SCHEMA), principal
@@ -98,9 +103,7 @@ class Store:
                 if not page:
                     queries.record(match)  # it may have been deleted
             for chunk in page or [Chunk(0, 0, b"")]:
-                if not (
-                    type(chunk.first) is type(chunk.length) is int and chunk.first <= first < chunk.first + chunk.length
-                ):
+                if not chunk.first <= first < chunk.first + chunk.length:
                     raise Damaged(f"Match {match} is damaged: decision {first + 1} is missing.", first + 1)
                 yield chunk
                 first = chunk.first + chunk.length
@@ -153,9 +156,15 @@ class Queries:
         raise NotFound(f"There is no match {match} of {self._principal!r} in {str(self._store.database.path)!r}.")
 
     def chunks(self, match: int, first: int, stop: int) -> list[Chunk]:
-        query = """SELECT first, length, data FROM steps WHERE match = ?1 AND first < ?3
+        query = """SELECT sum, first, length, data FROM steps WHERE match = ?1 AND first < ?3
             AND first >= (SELECT max(first) FROM steps WHERE match = ?1 AND first <= ?2) ORDER BY first LIMIT 32"""
-        return [Chunk(*row) for row in self._rows(query, match, first, stop)]
+        chunks = []
+        for checksum, *fields in self._rows(query, match, first, stop):
+            chunks.append(chunk := Chunk(*fields))
+            if [*map(type, chunk)] != [int, int, bytes] or checksum != chunk_sum(match, chunk):
+                number = max(first, chunks[-2].first + chunks[-2].length if chunks[1:] else 0) + 1
+                raise Damaged(f"Match {match} is damaged: from decision {number}, it fails its checksum.", number)
+        return chunks
 
     def attempt(self, key: str) -> Attempt | None:
         query = "SELECT request, subject, receipt FROM attempts WHERE principal = ? AND key = ?"
@@ -216,7 +225,8 @@ class Queries:
 
     @functools.cached_property
     def _last_id(self) -> int:
-        return sum(last for (last,) in self._rows("SELECT seq FROM sqlite_sequence WHERE name = 'matches'"))
+        query = "SELECT min(CAST(seq AS INTEGER), 1 << 59) FROM sqlite_sequence WHERE name = 'matches' LIMIT 1"
+        return sum(last or 0 for (last,) in self._rows(query))
 
     def insert(self, record: Record) -> int:
         (setup, digest), standing = self._stored_setup(record.setup), record.head.standing
@@ -238,7 +248,9 @@ class Queries:
 
     def append(self, match: int, chunks: Sequence[Chunk]) -> None:
         for chunk in chunks:
-            self._rows("INSERT INTO steps VALUES (?, ?, ?, ?)", match, *chunk)
+            self._rows(
+                "INSERT INTO steps VALUES (?, ?, ?, ?, ?)", match, *chunk[:2], chunk_sum(match, chunk), chunk.data
+            )
 
     def add_attempt(self, key: str, attempt: Attempt) -> None:
         receipt = attempt.receipt and encode(attempt.receipt).decode()

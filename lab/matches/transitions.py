@@ -42,7 +42,7 @@ def accept(head: Head, after: Checkpoint, size: int, ending: str | None, limits:
     elif count >= limits.decisions:
         status, ending = "truncated", DECISION_LIMIT
     standing = Standing(before.revision + 1, status, ending, count, before.run if before.status == "running" else None)
-    return Head(standing, after, head.size + size, head.worker)
+    return Head(standing, after, head.size + size, head.seals, head.worker)
 
 
 def become(standing: Standing, status: Any, reason: str | None = None, blame: int | None = None) -> Standing:

@@ -16,7 +16,7 @@ def test_a_human_plays_a_hand_without_seeing_the_other_cards(gamelab):
         gamelab("match", "pause", 1),
     ]
     shown += [gamelab("match", "resume", 1), gamelab("match", "branch", 1, "--at", 1), gamelab("match", "stop", 1)]
-    shown += [gamelab("replay", 1, "--seat", 0), gamelab("match", "list")]
+    shown += [gamelab("replay", 1, "--seat", 0), gamelab("match", "list") + gamelab("match", "list", "--json")]
     whole = json.loads(gamelab("match", "inspect", 1, "--json"))
     mine, theirs = whole["view"]["shown"]
     assert all(mine[0] in text for text in shown[:-1]) and not any(card in text for text in shown for card in theirs)
@@ -65,3 +65,10 @@ def test_replay_steps_through_writes_a_gif_and_reports_damage(gamelab):
         assert gamelab("replay", 1, *options, fails=True).startswith(
             "Error: Match 1 differs from its record at decision 3"
         )
+
+
+def test_a_seat_that_prints_does_not_break_the_json_and_a_replay_can_end_early(gamelab, tmp_path):
+    (tmp_path / "chatty_bot.py").write_text("def play(*arguments):\n    print('hello')\n    return 'defect'\n")
+    gamelab("match", "create", "prisoners_dilemma(rounds=3)", "python(target=chatty_bot:play)", "tit_for_tat")
+    assert json.loads(gamelab("match", "run", 1, "--json"))["returns"] == [7, 2]
+    assert gamelab("replay", "--last", 2).endswith("Returns: +5, +0\n")

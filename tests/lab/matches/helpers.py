@@ -8,6 +8,7 @@ import apsw
 
 from gamelab.lab import Lab
 from gamelab.lab.matches import records
+from gamelab.lab.matches.store import chunk_sum
 
 LONG = "prisoners_dilemma(rounds=100000)"
 
@@ -81,5 +82,16 @@ def rewrite_step(path, match, number, change):
     chunk = records.Chunk(*sql(path, query, int(match.id), number)[0])
     steps = records.unpack(0, chunk)
     steps[number - 1 - chunk.first] = change(steps[number - 1 - chunk.first])
-    data = records.pack(chunk.first, [records.encode(step) for step in steps]).data
-    sql(path, "UPDATE steps SET data = ? WHERE match = ? AND first = ?", data, int(match.id), chunk.first)
+    replace_chunk(path, match, records.pack(chunk.first, [records.encode(step) for step in steps]))
+
+
+def replace_chunk(path, match, chunk):
+    query = "UPDATE steps SET data = ?, sum = ? WHERE match = ? AND first = ?"
+    sql(path, query, chunk.data, chunk_sum(int(match.id), chunk), int(match.id), chunk.first)
+
+
+def rewrite_head(lab, match, change):
+    """Alter a match's head, leaving the checksums valid."""
+    with lab._reader.store.writing() as queries:
+        record = queries.record(int(match.id))
+        queries.update(record.but(head=change(record.head)), match.revision)

@@ -11,6 +11,7 @@ from gamelab.envs import GameType, IllegalAction, SpecError, aec_env, load_game
 from gamelab.lab import AttemptReused, Conflict, Lab, NotFound, StorageError
 from gamelab.lab.matches.database import Database
 from gamelab.lab.matches.draft import Draft
+from gamelab.lab.matches.playout import Playout
 from tests.lab.matches.helpers import LONG, Gate, act, content, counting, eventually, finished, sql, working
 from tests.support import FAMILIES, NO_DECISIONS, over, play
 
@@ -345,3 +346,49 @@ def test_a_game_that_is_not_registered_plays_here_and_is_shown_elsewhere(lab, pa
     assert lab.replay(match.id).verified
     with Lab(path) as other:
         assert not other.replay(match.id).verified and content(other.inspect(match.id)) == content(match)
+
+
+def test_a_key_fits_one_list_of_matches(lab):
+    made = lab.create_many("kuhn_poker", ["random", "random"], [1, 2], attempt_key="k")
+    lab.run_many(made, attempt_key="r")
+    for seeds in ([1], [1, 2, 3], [2, 1]):
+        with pytest.raises(AttemptReused):
+            lab.create_many("kuhn_poker", ["random", "random"], seeds, attempt_key="k")
+    with pytest.raises(AttemptReused):
+        lab.run_many(made[:1], attempt_key="r")
+    assert len(lab.matches()) == 2
+
+
+def test_playing_from_receipts_replays_nothing(lab, monkeypatch):
+    match = lab.create("prisoners_dilemma(rounds=20)", ["human", "tit_for_tat"])
+    monkeypatch.setattr(Playout, "follow", None)
+    while match.status == "ready":
+        match = lab.act(match.id, seat=0, action=match.seen_by(0).legal_moves[0], revision=match.revision)
+        match = lab.run(match.id, revision=match.revision) if match.status == "ready" else match
+    assert match.returns == [60, 60]
+
+
+def test_a_starting_state_is_kept_whole_or_refused(lab):
+    with pytest.raises(SpecError, match="first 3 decisions do not fit"):
+        lab.create(play("chess", "e4", "e5", "d4"), ["human", "human"], max_decisions=2)
+    state = play("prisoners_dilemma")
+    state.apply_move("defect", seat=1)
+    assert act(lab, lab.create(state, ["human", "human"]), "cooperate").returns == [0, 5]
+
+
+def test_bad_arguments_are_named_and_change_nothing(lab):
+    match = lab.create("chess", ["random", "random"])
+    for call, words in [
+        (lambda: lab.run_many(["1"]), "takes matches"),
+        (lambda: lab.run_many(match), "matches must be a list"),
+        (lambda: lab.create_many("chess", ["human", "human"], 5), "seeds must be a list"),
+        (lambda: lab.create("chess", ["human", "human"], max_decision=3), "Did you mean 'max_decisions'"),
+        (lambda: lab.run(match.id, revision=0, progress=3), "progress must be"),
+        (lambda: lab.write_gif(match.id, None), "path must be text"),
+        (lambda: lab.matches(game="ches"), "Did you mean 'chess'"),
+        (lambda: lab.matches(origin="made"), "origin must be"),
+        (lambda: pickle.dumps(lab.inspect(match.id, seat=0)), "Send its to_dict"),
+    ]:
+        with pytest.raises(SpecError, match=words):
+            call()
+    assert lab.matches() == [match]

@@ -5,7 +5,9 @@ import gymnasium
 import numpy as np
 import pytest
 
-from gamelab.envs import SpecError, aec_env, batch_env, parallel_env
+from gamelab.envs import Policy, SpecError, aec_env, batch_env, parallel_env
+from gamelab.lab import StorageError
+from gamelab.lab.matches.store import Queries
 from gamelab.wrappers import gym_env, sb3_env, vector_env
 from tests.lab.matches.helpers import content, counting
 from tests.support import FAMILIES, NO_DECISIONS, legal, over
@@ -96,3 +98,35 @@ def test_a_recorded_episode_keeps_its_opponents_memory_and_streams_so_a_branch_r
             else:
                 branch = lab.step(branch.id, revision=branch.revision)
         assert content(branch) == content(match)
+
+
+def test_episodes_that_could_not_be_stored_go_with_the_next_step(lab, monkeypatch):
+    def full(*arguments):
+        raise StorageError("full")
+
+    env = lab.record(batch_env("holdem", 3, seed=0))
+    env.reset()
+    with monkeypatch.context() as patch, pytest.raises(StorageError):
+        patch.setattr(Queries, "add_attempt", full)
+        env.step([0, 0, 0])
+    env.step([1, 1, 1])
+    assert [match.reason for match in stored(lab)] == ["fold"] * 3
+    with pytest.raises(SpecError, match="already recording"):
+        lab.record(env)
+
+
+def test_a_restored_episode_keeps_its_opponents_memories_and_a_network_its_probabilities(lab):
+    mixed = Policy(lambda observations, masks: np.tile([0.25, 0.75], (len(masks), 1)))
+    for opponent in (counting, mixed):
+        env = lab.record(gym_env("prisoners_dilemma(rounds=3)", opponent=opponent, seat=0))
+        env.reset()
+        env.step(0)
+        if opponent is counting:
+            snapshot = env.clone_state()
+            env.reset()
+            env.restore_state(snapshot)
+        env.step(0)
+        env.step(0)
+    first, second = (match.decisions[1::2] for match in stored(lab))
+    assert [decision.memory for decision in first] == [1, 2, 3]
+    assert [decision.weights for decision in second] == [{"cooperate": 0.25, "defect": 0.75}] * 3

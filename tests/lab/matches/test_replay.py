@@ -19,7 +19,7 @@ from gamelab.envs.games.holdem.game import Holdem
 from gamelab.envs.opponents.strategy import Strategy
 from gamelab.lab import Damaged, Lab, RulesUnavailable
 from gamelab.lab.matches import records
-from tests.lab.matches.helpers import act, content, counting, finished, rewrite_step, sql
+from tests.lab.matches.helpers import act, content, counting, finished, replace_chunk, rewrite_head, rewrite_step, sql
 from tests.support import FAMILIES, load_game, over
 
 
@@ -86,15 +86,49 @@ def test_replay_names_the_first_step_that_differs(lab, path, change, words):
         "UPDATE matches SET birth = replace(birth, '[5,', '[6,')",
         "UPDATE setups SET body = replace(body, 'big_blind=100', 'big_blind=200')",
         "DELETE FROM setups",
+        "ALTER TABLE matches ADD COLUMN extra AS (printf('%.*c', 100000000, 'x'))",
     ],
 )
 def test_damage_is_reported_and_never_shown_as_a_game(lab, path, damage):
     match = act(lab, lab.create("holdem", ["human", "human"], seed=5), "call", "call", "call")
     sql(path, damage)
-    with Lab(path) as fresh:
-        for call in (fresh.inspect, fresh.replay, fresh.env_at, lambda id: fresh.run(id, revision=3)):
-            with pytest.raises(GamelabError, match="damaged|no match"):
-                call(match.id)
+    for command, options in [("inspect", {}), ("replay", {}), ("env_at", {}), ("run", {"revision": 3})]:
+        with pytest.raises(GamelabError, match="damaged|no match"), Lab(path) as fresh:
+            getattr(fresh, command)(match.id, **options)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        {"status": "completed"},
+        {"status": "completed", "reason": "checkmate", "outcome": records.Outcome("x", [1, -1])},
+        {"decisions": 2**64 - 1},
+    ],
+)
+def test_a_head_that_claims_what_its_decisions_do_not_give_is_damage(lab, claim):
+    match = act(lab, lab.create("chess", ["human", "human"]), "e4")
+    rewrite_head(lab, match, lambda head: head.but(standing=head.standing.but(**claim)))
+    with pytest.raises(Damaged):
+        lab.replay(match.id)
+
+
+def test_another_matchs_steps_and_unreadable_memories_are_damage(lab, path):
+    first, second = (finished(lab, "kuhn_poker", seed=seed) for seed in (0, 0))
+    sql(path, "DELETE FROM steps WHERE match = 1")
+    sql(path, "INSERT INTO steps SELECT 1, first, length, sum, data FROM steps")
+    rewrite_step(path, second, 1, lambda step: step.but(memory="9" * 5000))
+    for match in (first, second):
+        with pytest.raises(Damaged):
+            list(lab.get(match.id).decisions)
+
+
+def test_a_replaced_seat_does_not_inherit_from_a_namesake(lab):
+    def keeper(word):
+        return lambda view, moves, memory, limits: ("defect", (memory or "") + word)
+
+    original = finished(lab, "prisoners_dilemma(rounds=2)", [keeper("a"), "random"])
+    branch = lab.branch(original.id, revision=original.revision, at=2, seats={0: keeper("b")})
+    assert lab.run(branch.id, revision=branch.revision).decisions[2].memory == "b"
 
 
 def test_a_damaged_match_is_listed_as_such_and_can_be_deleted(lab, path):
@@ -126,7 +160,7 @@ def test_flipped_bytes_give_an_error_or_the_true_match(path, tmp_path):
 
 def test_a_chunk_that_inflates_without_end_is_refused(lab, path):
     match = finished(lab, "kuhn_poker")
-    sql(path, "UPDATE steps SET data = ?", records.pack(0, [b" " * 100_000_000]).data)
+    replace_chunk(path, match, records.pack(0, [b" " * 100_000_000]))
     with pytest.raises(Damaged, match="cut short"):
         lab.inspect(match.id)
 
@@ -190,7 +224,7 @@ def test_a_branch_may_have_a_fresh_future_and_wider_limits_but_no_seat_makes_one
     branches = [lab.branch(cut.id, revision=cut.revision, max_decisions=99, seed=seed) for seed in (None, None, 9)]
     first, second, third = (match.position for match in lab.run_many(branches))
     assert first == second != third and first[:9] == third[:9]
-    with pytest.raises(TypeError, match="seat"):
+    with pytest.raises(SpecError, match="A seat cannot branch"):
         lab.branch(cut.id, revision=cut.revision, seat=0)
     assert not {"seed", "origin", "start"} & lab.inspect(cut.id, seat=0).to_dict().keys()
     with pytest.raises(SpecError, match="checkpoint must be a whole number from 0 to 1"):

@@ -1,5 +1,6 @@
 """Strategy seats: their failures, their identity, and whose code may run."""
 
+import gc
 import shutil
 import subprocess
 import sys
@@ -7,9 +8,10 @@ import sys
 import pytest
 from sb3_contrib import MaskablePPO
 
-from gamelab.lab import Lab, SeatRefused
+from gamelab.envs import Choice, Opponent, load_game
+from gamelab.lab import AttemptReused, Lab, SeatRefused
 from gamelab.wrappers import sb3_env, sb3_player
-from tests.lab.matches.helpers import content, counting, finished
+from tests.lab.matches.helpers import content, counting, finished, rewrite_head, rewrite_step
 
 MODULE = """
 import pathlib
@@ -30,6 +32,7 @@ def model(seed):
         (lambda *_: sys.exit(3), "raised SystemExit"),
         (lambda *_: "e2e5", "'e2e5' is not a legal move"),
         (lambda *_: "\ud800", "is not a legal move"),
+        (lambda *_: {"e7e5": 10**400}, "invalid decision"),
         (lambda *_: None, "None is not a legal move"),
         (lambda *_: ("e7e5", object()), "must be JSON values"),
     ],
@@ -129,3 +132,64 @@ def test_a_strangers_database_runs_none_of_its_seats_code(path, tmp_path, monkey
         assert lab.run(matches[0].id, revision=0, seats={0: spec}).status == "completed" and marker.exists()
     assert (tmp_path / "me" / "gamelab" / "key").stat().st_mode & 0o077 == 0
     del sys.modules["their_bot"]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        ZeroDivisionError,
+        None,
+        Choice(9),
+        Choice(0, {"a": 1}),
+        Choice(0, "{"),
+        Choice(0, weights={"pass": float("nan")}),
+    ],
+)
+def test_an_opponent_class_that_misbehaves_fails_its_match_and_leaves_it_readable(lab, output):
+    class Odd(Opponent):
+        name = "odd"
+
+        def decide(self, *arguments):
+            if output is ZeroDivisionError:
+                raise output
+            return output
+
+    match = finished(lab, "kuhn_poker", [Odd(load_game("kuhn_poker")), "random"])
+    assert lab.replay(match.id).status == "failed"
+
+
+def test_any_text_in_memory_comes_back(lab):
+    match = finished(lab, "kuhn_poker", [lambda *_: ("bet", "a\udc80b", "c\udc80"), "random"])
+    assert (lab.replay(match.id).decisions[0].memory, match.decisions[0].explanation) == ("a\udc80b", "c?")
+
+
+def test_a_seal_holds_for_one_match_and_the_memories_that_its_seat_returned(lab, path):
+    mine, other = lab.create_many("prisoners_dilemma(rounds=3)", [Alternating, "random"], [1, 2])
+    copied = lab._reader.record(mine.id).head.seals
+    rewrite_head(lab, other, lambda head: head.but(seals=copied))
+    for _ in range(3):
+        mine = lab.step(mine.id, revision=mine.revision)
+    rewrite_step(path, mine, 1, lambda step: step.but(memory='{"memory":null,"attributes":{"turns":7}}'))
+    with Lab(path) as reopened:
+        for match in (other, mine, reopened.branch(mine.id, revision=mine.revision, at=1)):
+            with pytest.raises(SeatRefused, match="has changed its record"):
+                reopened.run(match.id, revision=match.revision)
+
+
+def test_a_key_does_not_fit_another_model(lab):
+    lab.create("kuhn_poker", [model(0), "random"], attempt_key="k")
+    assert lab.create("kuhn_poker", [model(0), "random"], attempt_key="k").id == "1"
+    with pytest.raises(AttemptReused):
+        lab.create("kuhn_poker", [model(1), "random"], attempt_key="k")
+
+
+def test_a_later_lab_in_the_same_program_finds_an_object_and_refuses_its_namesake(path):
+    def always(move):
+        return lambda *_: move
+
+    Lab(path).create("kuhn_poker", [always("bet"), "random"])
+    gc.collect()
+    with Lab(path) as lab:
+        with pytest.raises(SeatRefused, match="supplied player is another"):
+            lab.run("1", revision=0, seats={0: always("pass")})
+        assert lab.run("1", revision=0).decisions[0].action == "bet"
