@@ -7,7 +7,14 @@ import sys
 import tempfile
 import time
 
-FIRST_STEP = "from gamelab.envs import batch_env; b = batch_env({!r}, 16); b.reset(); b.step(b.random_actions())"
+FIRST_STEP = """
+import os
+from gamelab.envs import batch_env
+batch = batch_env({!r}, 16)
+batch.reset()
+batch.step(batch.random_actions())
+os._exit(0)  # the clock stops at the first step, not after the interpreter's teardown
+"""
 GAMES = ["chess", "holdem", "kuhn_poker", "prisoners_dilemma"]
 
 
@@ -26,5 +33,5 @@ def rows():
     for game in GAMES:
         with tempfile.TemporaryDirectory() as cache:
             script = ["-c", FIRST_STEP.format(game)]
-            yield f"First step, {game}, compiling", _seconds(script, 1, NUMBA_CACHE_DIR=cache), 15
+            yield f"First step, {game}, empty cache", _seconds(script, 1, NUMBA_CACHE_DIR=cache), 15
             yield f"First step, {game}, cached", _seconds(script, 3, NUMBA_CACHE_DIR=cache), 1.5

@@ -75,11 +75,10 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             self.render()
 
     def _finish(self, status: int) -> None:
-        self._over = True
-        self.terminations = dict.fromkeys(self.agents, status != TRUNCATED)
-        self.truncations = dict.fromkeys(self.agents, status == TRUNCATED)
-        infos = end_infos(self.tables)
-        self.infos = {agent: infos[self._seats[agent]] for agent in self.agents}
+        self._over, infos = True, end_infos(self.tables)
+        flags = self.truncations if status == TRUNCATED else self.terminations
+        for agent in self.agents:
+            flags[agent], self.infos[agent] = True, infos[self._seats[agent]]
 
     def _retire(self, action: Any) -> None:
         agent = self.agent_selection

@@ -28,7 +28,7 @@ class BatchStep:
     rewards: NDArray[np.float64]  # [n, seats]
 
     def __init__(self, shape: tuple[int, ...], outputs: tuple[Any, ...]) -> None:
-        observation, self.action_mask, self.player, self.rewards, self._ends, self._finals = outputs
+        observation, self.action_mask, self.player, self.rewards, self._ends, self._lags, self._finals = outputs
         self.observation = observation.reshape(-1, *shape)
 
     @cached_property
@@ -49,8 +49,9 @@ class BatchStep:
     @cached_property
     def final_observation(self) -> NDArray[Any]:
         """[n, seats, *shape] Each seat's last observation of an episode that ended; zeros elsewhere."""
-        self._finals[self._ends == LIVE] = 0
-        return np.reshape(self._finals, (*self.rewards.shape, *self.observation.shape[1:]))
+        ended, finals = np.flatnonzero(self._ends != LIVE), np.zeros(self._finals.shape, self._finals.dtype)
+        finals[ended] = self._finals[ended - self._lags[ended]]
+        return finals.reshape(*self.rewards.shape, *self.observation.shape[1:])
 
 
 class BatchEnv:
@@ -85,6 +86,7 @@ class BatchEnv:
             np.empty(count, np.int64),
             np.empty((count, tables.seats)),
             np.empty(count, np.int8),
+            np.empty(count, np.int32),
             np.empty((count, tables.seats, tables.observation_size), dtype),
         )
         self._reused = None if self.copy else outputs
@@ -113,7 +115,7 @@ class BatchEnv:
         """The current observations, masks and players, with no rewards and no ended episodes."""
         tables = self.tables
         tables.require_episode()
-        observation, mask, player, rewards, ends, _ = outputs = self._outputs()
+        observation, mask, player, rewards, ends, *_ = outputs = self._outputs()
         player[:], rewards[:], ends[:] = tables.turn, 0, LIVE
         tables.spread(tables.kernels.observe, tables.all, player, observation, mask)
         return BatchStep(tables.observation_shape, outputs)

@@ -35,7 +35,7 @@ from .core.types import ChanceMode
 from .kernels import book, loops
 from .kernels.adapter import Adapter
 from .kernels.bits import as_word
-from .kernels.jit import Kernels
+from .kernels.jit import Kernels, pinned
 from .kernels.row import REASON
 from .kernels.streams import seat_key
 from .snapshot import Snapshot
@@ -94,6 +94,7 @@ class Tables:
         self.started = False
         # Environments call this with the tables whose episodes they report as over, and whether those have restarted.
         self.on_end: Callable[[list[int], bool], None] | None = None
+        self._restart_all: Any = None
         self._pool: ThreadPoolExecutor | None = None
         seed = checked_seed(seed)
         self._adopt(self._allocate(seed, 0), seed, {})
@@ -169,7 +170,9 @@ class Tables:
         self._memories, self._states, self._choices = {}, {}, {}
 
     def restart(self, which: Indices) -> None:
-        self.run(self.kernels.restart, which)
+        if self._restart_all is None:
+            self._restart_all = pinned(self.kernels.restart, self.arrays, self.all)
+        self.run(self._restart_all if which is self.all else self.kernels.restart, which)
         self.started = True
 
     def require_episode(self) -> None:

@@ -146,8 +146,9 @@ class CompiledState(State):
         """Equally likely outcomes. A game whose `deal` rule is not `pick` overrides this."""
         if self._player != CHANCE:
             self._needs_chance()
-        probability = 1 / self._row[COUNT]
-        return [(outcome, probability) for outcome in _listed(self._row)]
+        outcomes = _listed(self._row)
+        pairs = _with_probability(self._game.max_chance_outcomes(), len(outcomes))
+        return [pairs[outcome] for outcome in outcomes]
 
     def chance_outcome(self, key: int) -> int:
         self._needs_chance(key)
@@ -248,6 +249,11 @@ class CompiledSimultaneousState(CompiledState):
         for _ in range(seat):
             game._apply(row, game._params, game._seats, row[row[FIRST]])  # a stand-in, never the real submission
         return row
+
+
+@functools.lru_cache(maxsize=256)
+def _with_probability(outcomes: int, count: int) -> list[tuple[int, float]]:
+    return [(outcome, 1 / count) for outcome in range(outcomes)]
 
 
 def _listed(row: "array[int]") -> list[int]:

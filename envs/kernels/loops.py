@@ -178,10 +178,15 @@ def step(
     players: Any,
     rewards: Any,
     ends: Any,
+    lags: Any,
     finals: Any,
 ) -> int:
-    """A whole batch step in one pass: play, pay, restart finished games after observing them, and observe."""
-    longest = 0
+    """A whole batch step in one pass: play, pay, restart finished games after observing them, and observe.
+
+    Final observations are packed at the front of `finals`, so that only memory in use is touched. A finished table's
+    are `lags[at]` places before its own.
+    """
+    longest = finished = 0
     for at in range(len(which)):
         table = _table(arrays, which[at])
         _advance(table, actions[at])
@@ -192,7 +197,8 @@ def step(
         longest = max(longest, table.book[LENGTH])
         if table.book[STATUS] != LIVE:
             for seat in range(len(table.owed)):
-                _observe(table, seat, finals[at, seat])
+                _observe(table, seat, finals[finished, seat])
+            lags[at], finished = at - finished, finished + 1
             _begin_next(table)
             longest = max(longest, table.book[LENGTH])
         players[at] = seat = table.book[TURN]
