@@ -7,14 +7,15 @@ import re
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import apsw
 
 from .errors import Damaged, LabError, StorageError
 
+T = TypeVar("T")
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"GLab")
 PATIENCE = 60  # seconds to wait for another process's transaction
@@ -47,20 +48,20 @@ class Database:
         _OPEN.add(self)
 
     @contextlib.contextmanager
-    def transaction(self, *, write: bool = False) -> Iterator[Any]:
-        """The connection, inside a transaction that is on disk when the block ends.
+    def transaction(self, wrap: Callable[[Any], T], *, write: bool = False) -> Iterator[T]:
+        """`wrap(connection)`, inside a transaction that is on disk when the block ends.
 
-        Reading a file that is absent or empty gives None, and creates nothing.
+        Reading a file that is absent or empty wraps None, and creates nothing.
         """
         with self._lock:
             try:
                 connection = self._connect(write)
                 if connection is None:
-                    yield None
+                    yield wrap(None)
                     return
                 begin = "BEGIN IMMEDIATE; PRAGMA user_version" if write else "BEGIN; PRAGMA user_version"
                 self._require_version(connection.execute(begin).get)
-                yield connection
+                yield wrap(connection)
                 connection.execute("COMMIT")
             except (apsw.Error, OSError, UnicodeDecodeError) as error:
                 self._disconnect()

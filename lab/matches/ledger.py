@@ -3,7 +3,7 @@
 import contextlib
 import hashlib
 import itertools
-import secrets
+import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, get_args
@@ -30,16 +30,16 @@ def checked_name(what: str, text: Any) -> str:
 
 def attempt_key(given: Any) -> str:
     """The caller's key, or a new one. New keys ascend, which keeps their index compact."""
-    return f"{time.time_ns() >> 20:x}{secrets.token_hex(6)}" if given is None else checked_name("attempt_key", given)
+    return f"{time.time_ns() >> 20:x}{os.urandom(6).hex()}" if given is None else checked_name("attempt_key", given)
 
 
 def _plain(value: Any) -> Any:
     """One spelling for equal numbers."""
-    if isinstance(value, str):
-        return str(value)
-    if isinstance(value, tuple | list):
+    if value is None or isinstance(value, str):
+        return value and str(value)
+    if isinstance(value, (tuple, list)):
         return [*map(_plain, value)]
-    whole = value is not None and (is_integer(value) or (isinstance(value, float) and value.is_integer()))
+    whole = is_integer(value) or (isinstance(value, float) and value.is_integer())
     return hex(int(value)).encode() if whole else value
 
 

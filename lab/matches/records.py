@@ -18,6 +18,7 @@ from .errors import Damaged
 Status = Literal["ready", "running", "paused", "completed", "truncated", "stopped", "failed"]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**60)]
 HUMAN = "human"
+SMALL_CHUNK = 400  # below this many bytes a chunk stays plain JSON: zlib would save little
 CHUNK_STEPS, CHUNK_BYTES, MAX_STEP_BYTES = 256, 2**20, 2**25
 
 
@@ -132,7 +133,7 @@ class Record(Stored, frozen=True):
 
 
 class Chunk(NamedTuple):
-    """Consecutive steps, compressed together. `first` counts from 0."""
+    """Consecutive steps, stored together. `first` counts from 0."""
 
     first: int
     length: int
@@ -161,6 +162,8 @@ def decode(shape: type[T], data: Any, what: str) -> T:
 
 def pack(first: int, steps: list[bytes]) -> Chunk:
     raw = b"[%b]" % b",".join(steps)
+    if len(raw) < SMALL_CHUNK:
+        return Chunk(first, len(steps), raw)
     window = max(9, min(15, len(raw).bit_length()))  # setting up a large window takes longer than packing one hand
     compressor = zlib.compressobj(1, zlib.DEFLATED, window, max(1, window - 7))
     return Chunk(first, len(steps), compressor.compress(raw) + compressor.flush())
@@ -180,11 +183,12 @@ def _decode_steps(raw: bytes, what: str) -> list[Step]:
 def unpack(match: int, chunk: Chunk) -> list[Step]:
     """The cap stops a chunk that would inflate without end."""
     what, inflater = f"Match {match}, from decision {chunk.first + 1},", zlib.decompressobj()
+    plain = chunk.data.startswith(b"[")  # as no zlib stream does
     try:
-        raw = inflater.decompress(chunk.data, CHUNK_BYTES + 2 * MAX_STEP_BYTES)
-    except (zlib.error, TypeError) as error:
+        raw = chunk.data if plain else inflater.decompress(chunk.data, CHUNK_BYTES + 2 * MAX_STEP_BYTES)
+    except zlib.error as error:
         raise Damaged(f"{what} is damaged: {error}.", chunk.first + 1) from error
-    steps = _decode_steps(raw, what) if inflater.eof else []
+    steps = _decode_steps(raw, what) if plain or inflater.eof else []
     if not steps or len(steps) != chunk.length:
         raise Damaged(f"{what} is damaged: its steps are cut short.", chunk.first + 1)
     return steps

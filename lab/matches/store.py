@@ -85,15 +85,11 @@ class Store:
         self.database, self.principal = Database(path, SCHEMA), principal
         self.setups: dict[bytes, Setup] = {}
 
-    @contextlib.contextmanager
-    def reading(self) -> Iterator["Queries"]:
-        with self.database.transaction() as connection:
-            yield Queries(self, connection)
+    def reading(self) -> "contextlib.AbstractContextManager[Queries]":
+        return self.database.transaction(functools.partial(Queries, self))
 
-    @contextlib.contextmanager
-    def writing(self) -> Iterator["Queries"]:
-        with self.database.transaction(write=True) as connection:
-            yield Queries(self, connection)
+    def writing(self) -> "contextlib.AbstractContextManager[Queries]":
+        return self.database.transaction(functools.partial(Queries, self), write=True)
 
     def chunks(self, match: int, first: int, stop: int) -> Iterator[Chunk]:
         """The chunks that hold steps `first` to `stop - 1`, a few at a time, with no transaction held in between."""

@@ -1,18 +1,21 @@
 """Between rows and action ids on one side, and FEN, UCI and python-chess on the other."""
 
 import functools
+import operator
 from collections.abc import Sequence
 
 import chess
 
 from ...core.errors import SpecError, shown
-from ...kernels.bits import i64, u64
+from ...kernels.bits import WORD, i64
 from . import actions
 from .board import CASTLING, CLOCK, COLOURS, EN_PASSANT, MOVE_NUMBER, PIECES, SIDE
 
 MAX_COUNTER = 1_000_000
 _ORIGINS: list[int] = actions.ORIGIN.tolist()
 _TARGETS: list[int] = actions.TARGET.tolist()
+_RANKS = operator.itemgetter(*(slice(first, first + 8) for first in range(56, -1, -8)))
+_RUNS = [("1" * length, str(length)) for length in range(8, 1, -1)]
 _RIGHTS = (("K", chess.H1), ("Q", chess.A1), ("k", chess.H8), ("q", chess.A8))
 
 
@@ -45,13 +48,15 @@ def position_cells(board: chess.Board) -> list[int]:
 def fen_of(row: Sequence[int]) -> str:
     """Written here because the lab needs one for every decision, and python-chess takes several times as long."""
     cells, black = ["1"] * 64, row[COLOURS + 1]
-    for kind, letters in enumerate(("Pp", "Nn", "Bb", "Rr", "Qq", "Kk")):
-        for square in chess.scan_reversed(u64(row[PIECES + kind])):
+    for letters, squares in zip(("Pp", "Nn", "Bb", "Rr", "Qq", "Kk"), row[PIECES:COLOURS], strict=True):
+        squares &= WORD
+        while squares:
+            square = squares.bit_length() - 1
             cells[square] = letters[black >> square & 1]
-    flat = "".join(cells)
-    placement = "/".join([flat[first : first + 8] for first in range(56, -1, -8)])
-    for run in range(8, 1, -1):
-        placement = placement.replace("1" * run, str(run))
+            squares ^= 1 << square
+    placement = "/".join(_RANKS("".join(cells)))
+    for run, digit in _RUNS:
+        placement = placement.replace(run, digit)
     rights = "".join([letter for letter, square in _RIGHTS if row[CASTLING] >> square & 1]) or "-"
     passed = chess.SQUARE_NAMES[row[EN_PASSANT].bit_length() - 1] if row[EN_PASSANT] else "-"
     return f"{placement} {'wb'[row[SIDE]]} {rights} {passed} {row[CLOCK]} {row[MOVE_NUMBER]}"

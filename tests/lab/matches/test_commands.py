@@ -151,8 +151,8 @@ def test_repeating_a_request_settles_an_uncertain_commit(lab, path, monkeypatch,
     match, transaction = lab.create("chess", ["human", "human"]), Database.transaction
 
     @contextlib.contextmanager
-    def failing(self, *, write=False):
-        with transaction(self, write=write) as connection:
+    def failing(self, wrap, *, write=False):
+        with transaction(self, wrap, write=write) as connection:
             yield connection
             if write and not stored:
                 raise StorageError("lost before the commit")

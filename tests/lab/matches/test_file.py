@@ -31,13 +31,13 @@ def test_nothing_acknowledged_is_lost(path, name, count):
 
 
 def test_commits_are_synced_to_disk(lab):
-    with lab._reader.store.database.transaction(write=True) as connection:
+    with lab._reader.store.database.transaction(lambda connection: connection, write=True) as connection:
         assert connection.execute("PRAGMA synchronous; PRAGMA journal_mode").fetchall() == [(2,), ("wal",)]
 
 
 def test_a_full_database_gives_a_clear_error_and_loses_nothing(lab):
     kept = finished(lab, "chess").to_dict()
-    with lab._reader.store.database.transaction() as connection:
+    with lab._reader.store.database.transaction(lambda connection: connection) as connection:
         connection.execute("PRAGMA max_page_count = 1").fetchall()
     with pytest.raises(StorageError, match="is full"):
         lab.create_many("holdem", ["call", "call"], range(500))
