@@ -113,3 +113,16 @@ def test_damaged_text_is_refused(old, new, message):
 def test_a_state_is_not_serialized_under_another_game():
     with pytest.raises(SnapshotError, match="belongs to 'kuhn_poker"):
         serialize_game_and_state("chess", play("kuhn_poker"))
+
+
+@over(["kuhn_poker", "matrix_rps"])
+def test_the_smaller_methods_agree_with_openspiel(spec):
+    ours, theirs = load_game(spec), pyspiel.load_game(spec)
+    for fact in ("max_move_number", "max_history_length", "policy_tensor_shape"):
+        assert getattr(ours, fact)() == getattr(theirs, fact)(), fact
+    mine, other = ours.new_initial_state(), theirs.new_initial_state()
+    assert mine.is_initial_state() and mine.legal_chance_outcomes() == other.legal_actions() * other.is_chance_node()
+    for state in (mine, other):
+        state.apply_action_with_legality_check(1)
+    assert (ours.serialize_state(mine), mine.to_string()) == (other.serialize(), str(mine))
+    assert not mine.is_initial_state()

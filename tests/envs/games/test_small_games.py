@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from gamelab.envs import Utility, load_game, parallel_env
+from gamelab.envs.games.matrix import rules
 from tests.support import play
 
 
@@ -78,3 +79,27 @@ def test_a_view_stays_small_in_a_long_game():
     state = play("prisoners_dilemma(rounds=2000)", *["cooperate", "defect"] * 1000)
     assert len(json.dumps(state.view(0))) < 500 and len(str(state)) < 100
     assert state.view(0)["totals"] == [0, 5000]
+
+
+def test_resampling_a_row_redraws_only_the_others_submissions():
+    game = load_game("matrix", payoffs=np.zeros((3, 3, 3, 3)))
+    row, params, cells = game.new_initial_state()._row, game._params, set()
+    for action in (2, 1):
+        game._apply(row, params, 3, action)
+    for key in range(40):
+        game._kernels.resample(row, params, 1, key)
+        cells.add(tuple(rules.action_in(params, row[rules.CELL], seat) for seat in range(2)))
+    assert cells == {(0, 1), (1, 1), (2, 1)}
+
+
+@pytest.mark.parametrize(
+    ("spec", "first", "second"),
+    [
+        ("chess", "Nf3 Nf6 Nc3 Nc6", "Nc3 Nc6 Nf3 Nf6"),
+        ("prisoners_dilemma(rounds=3)", "defect defect cooperate defect", "cooperate defect cooperate defect"),
+    ],
+)
+def test_the_information_state_tensor_recalls_what_the_observation_forgets(spec, first, second):
+    one, other = play(spec, *first.split()), play(spec, *second.split())
+    assert one.observation_tensor(0) == other.observation_tensor(0)
+    assert one.information_state_tensor(0) != other.information_state_tensor(0)
