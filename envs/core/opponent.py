@@ -49,6 +49,11 @@ class Choice(NamedTuple):
     weights: dict[str, float] | None = None
 
 
+def is_sb3_model(player: Any) -> bool:
+    """Told by its attributes, so that asking does not import PyTorch."""
+    return hasattr(player, "predict") and hasattr(player, "policy")
+
+
 def name_of(player: Any) -> str:
     """`module:name` of a function or class, of an instance's class, or of what a partial or a Policy wraps."""
     player = getattr(player, "network", player) if hasattr(player, "for_game") else player
@@ -208,7 +213,7 @@ def load_opponent(player: Any, game: Game | str) -> Opponent:
         opponent = player
     elif hasattr(player, "for_game") and not inspect.isclass(player):
         opponent = player.for_game(game)
-    elif hasattr(player, "predict") and hasattr(player, "policy"):
+    elif is_sb3_model(player):
         opponent = OPPONENTS.get("sb3").from_model(game, player)
     else:
         from ..opponents.strategy import Strategy

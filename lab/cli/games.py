@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .output import GameSpec, Json, Seed, report, say, split_move, table
+from .output import GameSpec, Json, Seed, report, say, split_move
 
 if TYPE_CHECKING:
     from ...envs import State
@@ -16,6 +16,7 @@ def games(
 ) -> None:
     """List the games, or describe one."""
     from ...envs import load_game, registered_game_types
+    from ...envs.core.text import table
     from ...envs.facts import facts, parameter_rows
 
     if game is None:

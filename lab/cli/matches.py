@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .output import STYLE, GameSpec, Json, Seed, progress_bar, report, say, split_move, table
+from .output import STYLE, GameSpec, Json, Seed, progress_bar, report, say, split_move
 
 if TYPE_CHECKING:
     from .. import Lab, Match
@@ -74,14 +74,9 @@ def _show_receipt(match: "Match", as_json: bool, seat: int | None = None) -> Non
     """Someone who plays a seat is not shown the other's cards. With two human seats, that takes `inspect --seat`."""
     humans = match.humans
     if seat is None and len(humans) > 1:
-        public = {
-            key: value for key, value in match.seen_by(humans[0]).summary().items() if key not in ("seat", "returns")
-        }
-        report(
-            as_json,
-            public,
-            f"{heading(match.seen_by(humans[0]))}\nA seat's view: gamelab match inspect {match.id} --seat N",
-        )
+        seen = match.seen_by(humans[0])
+        public = {key: value for key, value in seen.summary().items() if key not in ("seat", "returns")}
+        report(as_json, public, f"{heading(seen)}\nA seat's view: gamelab match inspect {match.id} --seat N")
     else:
         _show(match.seen_by(humans[0] if seat is None and humans else seat), as_json)
 
@@ -248,6 +243,8 @@ def list_matches(
     as_json: Json = False,
 ) -> None:
     """List matches, newest first. JSON output has one line for each."""
+    from ...envs.core.text import table
+
     with opened(db, principal) as lab:
         matches = lab.matches(game=game, status=status, player=player, origin=origin)
         shown = itertools.islice(matches, limit)

@@ -1,10 +1,10 @@
-"""What the subcommands share: common options, tables, JSON and progress bars."""
+"""What the subcommands share: common options, JSON and progress bars."""
 
 import contextlib
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any
 
 import typer
@@ -29,12 +29,6 @@ def say(text: object = "") -> None:
 
 def report(as_json: bool, data: Any, text: object) -> None:
     say(json.dumps(data) if as_json else text)
-
-
-def table(rows: Iterable[Sequence[object]]) -> str:
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 @contextlib.contextmanager

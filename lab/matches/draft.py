@@ -88,7 +88,7 @@ class Draft:
                 break
             seat, note = draft.head.latest.actors[0], choices.get(playout.decisions) if choices else None
             choice = note(playout.state, seat) if callable(note) else note or Choice(action)
-            draft.add(playout.play(seat, choice._replace(action=action) if note else choice, rest))
+            draft.add(playout.play(seat, choice._replace(action=action), rest))
         return draft
 
     @property

@@ -23,7 +23,6 @@ from .records import Outcome, Record, encode
 from .replay import Frame, frames, write_gif
 from .runner import Progress, Runner
 from .seats import Players, Roster
-from .store import Attempt
 
 Env = TypeVar("Env")
 
@@ -216,26 +215,12 @@ class Lab:
             raise SpecError(
                 f"An outcome needs a return for each of {len(found.setup.seats)} seats, not {outcome.returns}."
             )
-        with self._ledger.writing(request) as queries:  # decided under the lock, or a fast worker would always win
-            if not (attempt := self._ledger.earlier(queries, request)):
-                before = self._reader.as_shown(queries.record(found.id))
-                was, standing = (
-                    before.head.standing,
-                    transitions.halt(before.head.standing, command, revision, run_revision, outcome),
-                )
-                after = before.but(head=before.head.but(standing=standing, worker=None))
-                queries.update(after, was.revision)
-                queries.add_attempt(request.key, Attempt(request.digest, after.id, standing))
-                self._ledger.end_run(queries, before, standing if was.status == "running" else was)
-        return self._ledger.repeat(request, attempt) if attempt else self._ledger.receipt(request, after)
+        return self._ledger.halt(request, found.id, command, revision, run_revision, outcome)
 
     def delete(self, id: str, *, revision: int, attempt_key: str | None = None) -> None:
         """Remove a match that is not running. Its branches stay whole. A damaged one goes at any revision."""
-        self._ledger.delete(
-            Request.of(ledger.attempt_key(attempt_key), "delete", match_number(id), revision),
-            match_number(id),
-            revision,
-        )
+        match = match_number(id)
+        self._ledger.delete(Request.of(ledger.attempt_key(attempt_key), "delete", match, revision), match, revision)
 
     # Reading them.
 

@@ -15,7 +15,7 @@ from .draft import Draft
 from .errors import AttemptReused, Conflict, Damaged, StorageError
 from .match import Match
 from .reader import Reader
-from .records import Head, Record, Standing, Status
+from .records import Head, Outcome, Record, Standing, Status
 from .store import Attempt, Queries
 
 MAX_KEY, MAX_MANY = 200, 1_000_000
@@ -146,30 +146,53 @@ class Ledger:
                 done.append(record)
         receipts = []
         for (request, draft), result in zip(changes, done, strict=True):
-            if isinstance(result, Record):
-                draft.stored(result)
-                if result.head.standing.status in ("ready", "paused"):
-                    self.reader.give_back(result, draft.playout)
-            receipts.append(
-                self.receipt(request, result) if isinstance(result, Record) else self.repeat(request, result)
-            )
+            if isinstance(result, Attempt):
+                receipts.append(self.repeat(request, result))
+                continue
+            draft.stored(result)
+            if result.head.standing.status in ("ready", "paused"):
+                self.reader.give_back(result, draft.playout)
+            receipts.append(self.receipt(request, result))
         return receipts
 
+    def halt(
+        self, request: Request, match: int, command: str, revision: Any, run_revision: Any, outcome: Outcome | None
+    ) -> Match:
+        """Pause or stop. This is decided under the lock, or a fast worker would always win."""
+        with self.writing(request) as queries:
+            if not (attempt := self.earlier(queries, request)):
+                before = self.reader.as_shown(queries.record(match))
+                was = before.head.standing
+                standing = transitions.halt(was, command, revision, run_revision, outcome)
+                after = before.but(head=before.head.but(standing=standing, worker=None))
+                queries.update(after, was.revision)
+                queries.add_attempt(request.key, Attempt(request.digest, match, standing))
+                self.end_run(queries, before, standing if was.status == "running" else was)
+        return self.repeat(request, attempt) if attempt else self.receipt(request, after)
+
+    def _deletable(self, queries: Queries, match: int, revision: Any) -> Record | None:
+        """The match, if it may be deleted at this revision. None for a damaged one, which always may."""
+        try:
+            record = self.reader.as_shown(queries.record(match))
+        except Damaged:
+            return None
+        transitions.require(record.head.standing, "delete", revision, *(set(get_args(Status)) - {"running"}))
+        return record
+
     def delete(self, request: Request, match: int, revision: Any) -> None:
-        for write in (False, True):  # look first, so that a refusal creates no file
-            with self.writing(request) if write else self.store.reading() as queries:
-                if self.earlier(queries, request):
-                    return
-                standing = Standing(0, "failed", None, 0)  # as a damaged match is listed
-                with contextlib.suppress(Damaged):
-                    record = self.reader.as_shown(queries.record(match))
-                    standing = record.head.standing
-                    transitions.require(standing, "delete", revision, *(set(get_args(Status)) - {"running"}))
-                    if write:
-                        self.end_run(queries, record, standing)
-                if write:
-                    queries.delete(match)
-                    queries.add_attempt(request.key, Attempt(request.digest, match, standing))
+        with self.store.reading() as queries:  # look first, so that a refusal creates no file
+            if self.earlier(queries, request):
+                return
+            self._deletable(queries, match, revision)
+        with self.writing(request) as queries:
+            if self.earlier(queries, request):
+                return
+            standing = Standing(0, "failed", None, 0)  # as a damaged match is listed
+            if record := self._deletable(queries, match, revision):
+                standing = record.head.standing
+                self.end_run(queries, record, standing)
+            queries.delete(match)
+            queries.add_attempt(request.key, Attempt(request.digest, match, standing))
 
     def end_run(self, queries: Queries, record: Record, receipt: Standing) -> None:
         """Give a run that someone else ends its receipt."""

@@ -46,6 +46,7 @@ def create(
     state = start if isinstance(start, State) else load_game(start).new_initial_state()
     game, script, pending = state.get_game(), state.turns(), state.pending_actions()
     players, bounds = by_seat(seats, game.num_players(), every=True), chosen_limits(default_limits(game), limits)
+    prefix = len(pending) + sum(player >= 0 and action >= 0 for player, action in state.full_history())
     drawn = [checked_seed(seed) for seed in seeds]
     asked = game.identity, script, sorted(pending.items()), labels(players), given(limits)
     requests = Request.many(key, "create", asked, seeds)
@@ -61,9 +62,7 @@ def create(
                 for seat, action in pending.items():  # those that were submitted out of seat order
                     if seat in draft.head.latest.actors and draft.standing.status == "ready":
                         draft.add(draft.playout.play(seat, Choice(action)))
-                if script or pending:
-                    moves = sum(player >= 0 and action >= 0 for player, action in state.full_history())
-                    _require_whole_prefix(draft, moves + len(pending))
+                _require_whole_prefix(draft, prefix)
                 roster.adopt(draft, players)
                 changes.append((request, draft))
         receipts = iter(ledger.commit(changes))

@@ -10,7 +10,7 @@ from typing import Any
 
 from ...envs import Game, Opponent, SpecError, load_opponent
 from ...envs.core.errors import shown, whole
-from ...envs.core.opponent import OPPONENTS, name_of
+from ...envs.core.opponent import OPPONENTS, is_sb3_model, name_of
 from ...envs.core.spec import Spec, parse_spec
 from . import trust
 from .draft import Draft
@@ -47,7 +47,7 @@ def label(player: Any) -> str:
     """Names a player in a request, alike in every process, without opening a file. A model goes by its weights."""
     if isinstance(player, Opponent):
         return f"{player} {player.identity()}"
-    if hasattr(player, "predict") and hasattr(player, "policy"):
+    if is_sb3_model(player):
         return str(OPPONENTS.get("sb3").weights_hash(player))
     return player if isinstance(player, str) else name_of(player)
 

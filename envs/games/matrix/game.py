@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core import text
 from ...core.compiled import CompiledGame, CompiledSimultaneousState
 from ...core.errors import IllegalAction, SpecError, shown
 from ...core.parameters import Parameter
@@ -142,9 +143,7 @@ class MatrixGame(CompiledGame):
         if view["pending"]:
             rows.append(["now", *(view["pending"].get(str(seat), "?") for seat in range(len(view["totals"])))])
         rows.append(["Total", *(f"{total:.10g}" for total in view["totals"])])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows)
-        return "\n".join([*lines, f"{view['round']} of {view['rounds']} rounds played"])
+        return f"{text.table(rows)}\n{view['round']} of {view['rounds']} rounds played"
 
 
 class Matrix(MatrixGame):
