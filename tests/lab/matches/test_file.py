@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import apsw
 import pytest
 
 from gamelab.lab import Lab, StorageError
-from tests.lab.matches.helpers import content, finished, sql
+from tests.lab.matches.helpers import content, counting, finished, sql
 from tests.support import ROOT
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -121,3 +122,14 @@ def test_the_version_1_fixture_opens_whole_and_plays_on(path):
         (interrupted,) = (match for match in lab.matches() if match.reason == "interrupted")
         resumed = lab.resume(interrupted.id, revision=interrupted.revision)
         assert content(resumed) == content(finished(lab, interrupted.game, interrupted.seats, interrupted.seed))
+
+
+def test_every_stored_body_is_json_and_none_is_a_pickle(lab, path):
+    finished(lab, "holdem", [counting, lambda *_: "call"])
+    finished(lab, "chess", max_decisions=1)
+    query = """SELECT body FROM setups UNION ALL SELECT birth FROM matches UNION ALL SELECT head FROM matches
+        UNION ALL SELECT receipt FROM attempts UNION ALL SELECT data FROM steps"""
+    bodies = [body for (body,) in sql(path, query)]
+    assert len(bodies) >= 12
+    for body in bodies:
+        assert isinstance(json.loads(body if body[:1] in ("[", b"[") else zlib.decompress(body)), list)
