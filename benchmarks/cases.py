@@ -1,15 +1,10 @@
 """What is compared. A contender is a call in this package, written out so that a new process can make it."""
 
-from typing import NamedTuple
+import importlib
+import pkgutil
 
-
-class Case(NamedTuple):
-    title: str
-    ours: tuple
-    peers: dict[str, tuple]
-    target: float | None = None  # the least ratio to the fastest peer
-    cores: int = 1
-
+from . import features
+from .timing import Case
 
 CASES = [
     Case(
@@ -86,3 +81,5 @@ CASES = [
     Case("evaluate, equity against random (games)", ("ours:evaluation", "holdem", "equity", 10_000), {}),
     Case("evaluate, greedy against random (games)", ("ours:evaluation", "chess", "greedy", 500), {}),
 ]
+for _module in pkgutil.iter_modules(features.__path__):
+    CASES += importlib.import_module(f"{features.__name__}.{_module.name}").CASES

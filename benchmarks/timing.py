@@ -9,12 +9,21 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
 
 # Does a slice of work, and says how many steps it was. One that times itself returns (steps, seconds).
 Work = Callable[[], int | tuple[int, float]]
 ROUNDS = 7
 
 _work: Work
+
+
+class Case(NamedTuple):
+    title: str
+    ours: tuple
+    peers: dict[str, tuple]
+    target: float | None = None  # the least ratio to the fastest peer
+    cores: int = 1
 
 
 def _prepare(call: tuple, cores: int) -> None:

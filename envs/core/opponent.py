@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..opponents import holdem, matrix
 from .errors import PlayerError, SpecError, shown
 from .game import Game
 from .parameters import Parameter, resolve
@@ -181,12 +182,11 @@ class Opponent(ABC):
 OPPONENTS = Registry(
     "opponent",
     {
-        "call": ".opponents.poker:Call",
-        "equity": ".opponents.poker:Equity",
         "greedy": ".opponents.greedy:Greedy",
         "python": ".opponents.strategy:ImportedStrategy",
         "random": ".opponents.uniform:Uniform",
-        "tit_for_tat": ".opponents.tit_for_tat:TitForTat",
+        **holdem.PLAYERS,
+        **matrix.PLAYERS,
     },
 )
 

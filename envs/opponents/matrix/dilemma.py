@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..games.matrix import rules
-from ..games.matrix.game import MatrixGame
-from ..kernels.jit import rule
-from ..kernels.row import COUNT, PLAYER, Row
-from .compiled import CompiledOpponent
+from ...games.matrix import rules
+from ...games.matrix.game import MatrixGame
+from ...kernels.jit import rule
+from ...kernels.row import COUNT, PLAYER, Row
+from ..compiled import CompiledOpponent
 
 
 @rule

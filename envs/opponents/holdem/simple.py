@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
-from ..core.parameters import Parameter
-from ..games.holdem import rules
-from ..games.holdem.game import Holdem
-from ..games.holdem.ranking import EMPTY_TALLY, rank_of, with_cards
-from ..games.holdem.rules import ALL_CARDS, BETS, CALL, CARDS, DEALT, FOLD, HOLE_CARDS, MAX_RAISE, MIN_RAISE, SPENT
-from ..kernels.bits import u64
-from ..kernels.jit import rule
-from ..kernels.row import PLAYER, Row
-from ..kernels.streams import below, draw
-from .compiled import CompiledOpponent
+from ...core.parameters import Parameter
+from ...games.holdem import rules
+from ...games.holdem.game import Holdem
+from ...games.holdem.ranking import EMPTY_TALLY, rank_of, with_cards
+from ...games.holdem.rules import ALL_CARDS, BETS, CALL, CARDS, DEALT, FOLD, HOLE_CARDS, MAX_RAISE, MIN_RAISE, SPENT
+from ...kernels.bits import u64
+from ...kernels.jit import rule
+from ...kernels.row import PLAYER, Row
+from ...kernels.streams import below, draw
+from ..compiled import CompiledOpponent
 
 SAMPLES, RAISE_ABOVE = 0, 1
 
