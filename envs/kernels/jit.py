@@ -64,6 +64,7 @@ def fingerprint(function: Callable[..., Any]) -> str:
             digest.update(repr((value.dtype, value.shape)).encode() + value.tobytes())
         elif isinstance(value, FunctionType):
             seen.add(id(value))
+            digest.update(value.__module__.encode())  # loading cached code imports the modules that it came from
             for code in _codes(value.__code__):
                 constants = [constant for constant in code.co_consts if not isinstance(constant, CodeType | frozenset)]
                 digest.update(code.co_code + repr((constants, code.co_names, value.__defaults__)).encode())
