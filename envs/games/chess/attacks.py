@@ -93,6 +93,26 @@ def rook_attacks(square: int, occupied: int) -> int:
 
 
 @rule
+def of_piece(kind: int, square: int, occupied: int) -> int:
+    """The attacks of a knight, bishop, rook or queen, which are kinds 1 to 4."""
+    if kind == 1:
+        return KNIGHT[u64(square)]
+    diagonal = u64(0) if kind == 3 else bishop_attacks(square, occupied)
+    return diagonal | (u64(0) if kind == 2 else rook_attacks(square, occupied))
+
+
+@rule
+def turned(squares: int, side: int) -> int:
+    """The board as `side` sees it, playing upwards."""
+    return swap_bytes(squares) if side else squares
+
+
+@rule
+def sideways(squares: int) -> int:
+    return (squares & ~u64(A_FILE)) >> u64(1) | (squares & ~u64(H_FILE)) << u64(1)
+
+
+@rule
 def forward(pawns: int, side: int) -> int:
     return pawns >> u64(8) if side else pawns << u64(8)
 

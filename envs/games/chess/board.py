@@ -173,6 +173,26 @@ def generate(row: Row) -> None:
 
 
 @rule
+def count_moves(row: Row) -> int:
+    generate(row)
+    return row[COUNT]
+
+
+@rule
+def in_check(row: Row) -> bool:
+    side = row[SIDE]
+    king = lowest(pieces(row, KING) & colour(row, side))
+    return attackers(row, king, 1 - side, colour(row, 0) | colour(row, 1)) != 0
+
+
+@rule
+def squares_of(row: Row, action: int) -> tuple[int, int]:
+    """The origin and target of an action of the mover."""
+    mirror = 56 * row[SIDE]
+    return actions.ORIGIN[u64(action)] ^ mirror, actions.TARGET[u64(action)] ^ mirror
+
+
+@rule
 def toggle(row: Row, side: int, kind: int, squares: int) -> None:
     row[u64(PIECES + kind)] ^= i64(squares)
     row[u64(COLOURS + side)] ^= i64(squares)

@@ -1,0 +1,5 @@
+"""The chess engine behind `alphabeta`."""
+
+from .engine import Engine
+
+__all__ = ["Engine"]

@@ -1,0 +1,72 @@
+"""Iterative deepening within a budget."""
+
+import functools
+import math
+import time
+from typing import Any
+
+import numpy as np
+
+from ...core.game import Game
+from ...kernels.jit import kernel
+from ..analysis import Analysis, Budget
+from . import nodes, search, table
+from .nodes import DECIDED, INFINITE, MATE, OPEN
+
+# Pruning can hide a quiet mate, so these depths start with a pass that leaves nothing out and looks only for one.
+PROVED_DEPTHS = 3, 5
+# Nodes between returns to Python, which reads the clock and handles Ctrl-C.
+TIMED_SLICE, SLICE = 1 << 10, 1 << 17
+
+
+@functools.cache
+def _kernels() -> tuple[Any, Any]:
+    return kernel(search.prepare, "the chess engine"), kernel(search.advance, "the chess engine")
+
+
+class Engine:
+    """Searches the positions of one game. Nothing carries over between searches. For one thread at a time."""
+
+    def __init__(self, game: Game, budget: Budget) -> None:
+        self._budget = budget._replace(depth=min(budget.depth, nodes.MAX_DEPTH))
+        self._draws = bool(game.parameters["auto_draw"])
+        self._slice = SLICE if math.isinf(budget.seconds) else TIMED_SLICE
+        self._stack = np.zeros((nodes.MAX_PLY, nodes.NODE_SIZE), np.int64)
+        self._memory = np.zeros(nodes.MEMORY_SIZE, np.int64)
+        self._entries = np.zeros(table.size_for(self._budget.depth, budget.nodes), np.int64)
+
+    def search(self, row: Any, key: int) -> Analysis:
+        """Analyse a game's row, which must have a legal move. The engine is deterministic, and has no use for `key`."""
+        _kernels()[0](self._stack, self._memory, row, self._draws)
+        depth, score = 1, self._pass(1, -INFINITE, math.inf, math.inf)
+        line = self._line()
+        deadline = time.monotonic() + self._budget.seconds  # from here, so that a first compile does not use it up
+        while depth < self._budget.depth and MATE - abs(score) > depth:
+            deeper = self._deepen(depth + 1, deadline)
+            if deeper == OPEN:
+                break
+            depth, score, line = depth + 1, deeper, self._line()
+        moves = (MATE - abs(score) + 1) // 2
+        mate = moves if score > DECIDED else -moves if score < -DECIDED else None
+        return Analysis(depth, score / 100, self._memory.item(nodes.NODES), line, mate)
+
+    def _deepen(self, depth: int, deadline: float) -> int:
+        if depth in PROVED_DEPTHS:
+            too_slow = MATE - depth - 1
+            score = self._pass(depth, too_slow, self._budget.nodes, deadline)
+            if score > too_slow:
+                return score
+        return self._pass(depth, -INFINITE, self._budget.nodes, deadline)
+
+    def _pass(self, depth: int, alpha: int, most_nodes: float, deadline: float) -> int:
+        """The root's score if it is above `alpha`, or OPEN if a limit came first."""
+        memory, root, score = self._memory, self._stack[0], OPEN
+        root[nodes.DEPTH], root[nodes.ALPHA], root[nodes.BETA] = depth, alpha, INFINITE
+        memory[nodes.NEXT_PLY], memory[nodes.ROOT_DEPTH], memory[nodes.PROVING] = 0, depth, alpha > DECIDED
+        while score == OPEN and (count := memory.item(nodes.NODES)) < most_nodes and time.monotonic() < deadline:
+            score = _kernels()[1](self._stack, memory, self._entries, min(count + self._slice, most_nodes))
+        return score
+
+    def _line(self) -> list[int]:
+        line: list[int] = self._stack[0, nodes.LINE : nodes.LINE + self._stack[0, nodes.LINE_LENGTH]].tolist()
+        return line
