@@ -8,7 +8,7 @@ import functools
 import itertools
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -123,6 +123,7 @@ class Tables:
         self._memories = memories  # (table, seat): (episode number, JSON)
         self._choices: dict[int, tuple[int, dict[int, Note]]] = {}
         self._states: dict[int, tuple[int, int, State]] = {}  # table: (episode number, log length, state)
+        self._summaries: dict[Hashable, Indices] = {}
 
     def _number(self, first: int) -> None:
         self.books[:, book.NUMBER] = (self.all << book.TABLE_SHIFT) + first - 1
@@ -133,9 +134,10 @@ class Tables:
         if longest > capacity:
             self.started = False
             raise Unsupported(f"The game had more than {self._reserve - 1} chance events in a row, which is its limit.")
-        logs = np.zeros((self.count, 2, 2 * capacity), self.logs.dtype)
+        wider = 2 * capacity + 1  # logs a power of two apart would compete for the same lines of the processor's cache
+        logs = np.zeros((self.count, 2, wider), self.logs.dtype)
         logs[:, :, :capacity] = self.logs
-        self.logs, self.room = logs, 2 * capacity - self._reserve
+        self.logs, self.room = logs, wider - self._reserve
         self.arrays = (*self.arrays[:4], logs, *self.arrays[5:])
 
     def spread(self, kernel: Any, which: Indices, *aligned: Any) -> list[Any]:
@@ -167,7 +169,7 @@ class Tables:
         self.seed = checked_seed(seed)
         self.setup[: book.SEED_HIGH + 1] = seed_words(self.seed)
         self._number(first)
-        self._memories, self._states, self._choices = {}, {}, {}
+        self._memories, self._states, self._choices, self._summaries = {}, {}, {}, {}
 
     def restart(self, which: Indices) -> None:
         if self._restart_all is None:
@@ -282,6 +284,16 @@ class Tables:
             self._memories[index, seat] = self.books.item(index, book.NUMBER), choice.memory
         if self.on_end:
             self.note(index, choice)
+
+    def summaries(self, owner: Hashable, size: int) -> Indices:
+        """[seats, tables, size] cells, zero at first, in which a player caches what it has read from the logs.
+
+        They are no part of a snapshot, and are dropped when an episode number may come to mean another game.
+        """
+        if owner not in self._summaries:
+            # Of two threads that get here at once, both must use the same array.
+            self._summaries.setdefault(owner, np.zeros((self.seats, self.count, size), np.int64))
+        return self._summaries[owner]
 
     # Recording.
 

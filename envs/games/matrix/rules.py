@@ -62,10 +62,15 @@ def action_in(params: Row, cell: int, seat: int) -> int:
 
 
 @rule
+def payoff(params: Row, cell: int, seat: int) -> float:
+    return as_float(params[PAYOFFS + cell * params[SEATS] + seat])
+
+
+@rule
 def reward(row: Row, params: Row, seat: int) -> float:
     if row[ROUND] == 0 or row[PLAYER] > 0:
         return 0.0
-    return as_float(params[PAYOFFS + past_cell(row, params, 0) * params[SEATS] + seat])
+    return payoff(params, past_cell(row, params, 0), seat)
 
 
 @rule
