@@ -1,4 +1,4 @@
-"""The laboratory: training, evaluation and durable matches.
+"""The laboratory: training, evaluation, solvers and durable matches.
 
 Names load on first use, so that the command line starts without importing the games.
 """
@@ -7,6 +7,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ..envs.solvers.cfr import solve
+    from ..envs.solvers.matrix import Equilibrium, equilibria
+    from ..envs.solvers.table import PolicyTable
+    from ..envs.solvers.values import Estimate, best_response, expected_returns, exploitability, nash_conv
     from .evaluation.pairs import evaluate
     from .evaluation.result import Evaluation
     from .matches.errors import (
@@ -27,22 +31,40 @@ __all__ = [
     "AttemptReused",
     "Conflict",
     "Damaged",
+    "Equilibrium",
+    "Estimate",
     "Evaluation",
     "Lab",
     "LabError",
     "Match",
     "NotFound",
+    "PolicyTable",
     "RulesUnavailable",
     "SeatRefused",
     "StorageError",
+    "best_response",
+    "equilibria",
     "evaluate",
+    "expected_returns",
+    "exploitability",
+    "nash_conv",
+    "solve",
     "train",
 ]
 _HOMES = dict.fromkeys(__all__, ".matches.errors") | {
+    "Equilibrium": "..envs.solvers.matrix",
+    "Estimate": "..envs.solvers.values",
     "Evaluation": ".evaluation.result",
     "Lab": ".matches.lab",
     "Match": ".matches.match",
+    "PolicyTable": "..envs.solvers.table",
+    "best_response": "..envs.solvers.values",
+    "equilibria": "..envs.solvers.matrix",
     "evaluate": ".evaluation.pairs",
+    "expected_returns": "..envs.solvers.values",
+    "exploitability": "..envs.solvers.values",
+    "nash_conv": "..envs.solvers.values",
+    "solve": "..envs.solvers.cfr",
     "train": ".training",
 }
 

@@ -45,6 +45,16 @@ class NetworkPlayer(Opponent):
         sampled = (totals <= draws[:, None] * totals[:, -1:]).sum(axis=1)
         return np.where(valid, output.argmax(axis=1) if self.deterministic else sampled, -1), output
 
+    def distributions(self, observations: Any, masks: Any) -> NDArray[np.float64]:
+        """The probabilities [n, actions] that play follows. A row that play refuses is as the network gave it."""
+        actions, output = self._infer(observations, masks, np.zeros(len(masks)))
+        chosen = (np.arange(masks.shape[1]) == actions[:, None]).astype(np.float64)
+        if output is None:
+            return chosen
+        rows, valid = output.astype(np.float64), actions >= 0
+        rows[valid] = chosen[valid] if self.deterministic else rows[valid] / rows[valid].sum(axis=1, keepdims=True)
+        return np.asarray(rows)
+
     def _invalid(self, action: int, probabilities: Any) -> PlayerError:
         if action < 0 and probabilities is not None:
             return PlayerError(f"{self} returned probabilities that are negative or do not sum to 1.")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from . import agents, games, matches, replay
+from . import agents, games, matches, replay, solvers
 from .output import STYLE
 
 app = typer.Typer(help="Train agents, evaluate them, and record and replay matches.", add_completion=False, **STYLE)
@@ -12,6 +12,8 @@ app.command()(games.games)
 app.command()(games.play)
 app.command()(agents.train)
 app.command()(agents.evaluate)
+app.command()(solvers.solve)
+app.command()(solvers.exploitability)
 app.add_typer(matches.app, name="match")
 app.command()(replay.replay)
 

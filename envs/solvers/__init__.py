@@ -1,0 +1,1 @@
+"""Exact solvers for small games: values, best responses, CFR and matrix equilibria."""
