@@ -1,6 +1,6 @@
 """A player for any game that is a program of its own. It reads a line of JSON for each decision, and writes one.
 
-gamelab evaluate kuhn_poker 'program(command="python examples/program_player.py")'
+gamelab evaluate kuhn_poker 'program(command="python examples/program_player.py")' random
 """
 
 import json

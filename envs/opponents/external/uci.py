@@ -22,7 +22,8 @@ Options = Mapping[str, chess.engine.ConfigValue]
 DEFAULT_NODES = 20_000
 MAX_LINE = 16_384  # bytes; python-chess takes quadratic time over a line
 MAX_PLIES_SHOWN = 100
-_GREETING, _SEARCH = {b"id", b"option", b"uciok"}, {b"readyok", b"info", b"bestmove"}
+# The words that may start a line at each stage.
+_GREETING, _PREPARING, _SEARCHING = {b"id", b"option", b"uciok"}, {b"readyok"}, {b"info", b"bestmove"}
 
 
 class _Outbox:
@@ -68,11 +69,11 @@ class Engine(Process):
             await protocol.configure(options)
         # Each decision is a new game, which clears the search tables.
         info = chess.engine.INFO_BASIC | chess.engine.INFO_SCORE | chess.engine.INFO_PV
-        return await self._serve(protocol, protocol.play(board, limit, game=object(), info=info), _SEARCH)
+        return await self._serve(protocol, protocol.play(board, limit, game=object(), info=info), _PREPARING)
 
     async def _serve(self, protocol: chess.engine.UciProtocol, call: Coroutine[Any, Any, T], words: set[bytes]) -> T:
         """Carry lines both ways until a call is over. As UCI asks, those that start with other words are ignored."""
-        task, searching = asyncio.create_task(call), False
+        task = asyncio.create_task(call)
         await asyncio.sleep(0)  # lets the call begin
         while protocol.command and not protocol.command.result.done():
             data, self._outbox.data = self._outbox.data, b""
@@ -80,11 +81,11 @@ class Engine(Process):
             if len(line := self.read_line()) > MAX_LINE:
                 raise Fault(f"wrote a line of more than the size limit of {MAX_LINE:,} bytes.")
             word = next(iter(line.split(maxsplit=1)), b"")
-            if word == b"bestmove" and not searching:
-                raise Fault(f"wrote an extra line, {shown(line.decode(errors='replace'))}, before it was asked to go.")
-            searching |= word == b"readyok"
-            if word in words and (searching or word != b"info"):
+            if word in words:
                 protocol.pipe_data_received(1, line.decode(errors="replace").encode())
+                words = _SEARCHING if word == b"readyok" else words
+            elif word == b"bestmove":
+                raise Fault(f"wrote an extra line, {shown(line.decode(errors='replace'))}, before it was asked to go.")
         return await task
 
 
