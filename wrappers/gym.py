@@ -77,7 +77,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         self.versus.restore(snapshot, seed)
 
     def close(self) -> None:
-        self.tables.close()
+        self.versus.close()
 
 
 def gym_env(game: Game | str, **options: Any) -> GameEnv:

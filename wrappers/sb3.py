@@ -85,7 +85,7 @@ class GameVecEnv(VecEnv):
         self.get_observation()
 
     def close(self) -> None:
-        self.tables.close()
+        self.versus.close()
 
     # SB3 expects separate environments behind these. Here they share every attribute but their masks.
 

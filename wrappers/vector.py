@@ -88,7 +88,7 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
         self.versus.restore(snapshot, seed)
 
     def close_extras(self, **options: Any) -> None:
-        self.tables.close()
+        self.versus.close()
 
 
 def vector_env(game: Game | str, num_envs: int, **options: Any) -> GameVectorEnv:

@@ -125,3 +125,8 @@ class Versus:
         turns, extra = self.tables.restore(snapshot, self._face, seed, read)
         self._seat(self.tables.all, turns)
         return extra
+
+    def close(self) -> None:
+        self.tables.close()
+        for opponent in self.opponents:
+            opponent.close()

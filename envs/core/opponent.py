@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 MAX_MEMORY = 1_000_000  # characters of JSON
 MAX_MEMORY_DEPTH, MAX_EXPLANATION = 64, 10_000
 NO_LIMITS: Mapping[str, Any] = {}
+EPSILON = "epsilon"
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,8 @@ class Opponent(ABC):
 
     name: str
     parameter_specification: ClassVar[Mapping[str, Parameter]] = {}
-    # True if no spec can make it run foreign code, open a file or spend money.
-    trusted: ClassVar[bool] = False
+    # True if no spec can make it run foreign code, open a file or spend money, other than through `specs_in`.
+    trusted = False
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         self.game = game
@@ -149,11 +150,15 @@ class Opponent(ABC):
                 tables.remember(index, seat, choice)
         return actions, errors
 
-    def choose(self, state: State, seed: Randomness = None, *, seat: int | None = None, memory: Any = None) -> Decision:
-        """The decision for a seat, by default the first that is to act. `memory` is the last decision's."""
+    def require_turn(self, state: State, seat: int | None) -> int:
+        """The seat, by default the first that is to act, if it is to act in a state of this player's game."""
         if not isinstance(state, State) or state.get_game() != self.game:
             raise SpecError(f"{self} was loaded for {shown(str(self.game))}, so it cannot choose in {shown(state)}.")
-        seat = state._actor(seat, "a move")
+        return state._actor(seat, "a move")
+
+    def choose(self, state: State, seed: Randomness = None, *, seat: int | None = None, memory: Any = None) -> Decision:
+        """The decision for a seat, by default the first that is to act. `memory` is the last decision's."""
+        seat = self.require_turn(state, seat)
         try:
             text = memory_text(memory)
         except ValueError as error:
@@ -161,6 +166,18 @@ class Opponent(ABC):
         choice = self.ask(state, seat, as_key(seed), text)
         kept = None if choice.memory is None else json.loads(choice.memory)
         return Decision(*state.action_to_move(choice.action, seat), kept, choice.explanation, choice.weights)
+
+    def probabilities(self, state: State, seat: int, memory: str | None) -> dict[int, float] | None:
+        """The exact probability of each action, if the player can tell without deciding."""
+        return None
+
+    def close(self) -> None:  # noqa: B027
+        """End any process that the player started. It starts again when it is next asked."""
+
+    @classmethod
+    def specs_in(cls, parameters: Mapping[str, Any]) -> list[Spec]:
+        """The other players that these parameters name."""
+        return []
 
     def has_spec(self) -> bool:
         """Whether loading `str(self)` gives this player again."""
@@ -182,9 +199,16 @@ class Opponent(ABC):
 OPPONENTS = Registry(
     "opponent",
     {
+        "alphabeta": ".opponents.alphabeta:AlphaBeta",
         "greedy": ".opponents.greedy:Greedy",
+        "mcts": ".opponents.mcts:Mcts",
+        "mixture": ".opponents.mixture:Mixture",
+        "nash": ".opponents.nash:Nash",
+        "program": ".opponents.external.program:Program",
         "python": ".opponents.strategy:ImportedStrategy",
         "random": ".opponents.uniform:Uniform",
+        "table": ".opponents.table:TableFile",
+        "uci": ".opponents.external.uci:Uci",
         **holdem.PLAYERS,
         **matrix.PLAYERS,
     },
@@ -200,13 +224,32 @@ def register_opponent(name: str, target: type[Opponent] | str) -> None:
     OPPONENTS.add(name, target)
 
 
-def load_opponent(player: Any, game: Game | str) -> Opponent:
-    """A player of `game` from a spec string, an `Opponent`, a `Policy`, an SB3 model, or a function or class."""
+def is_trusted_spec(spec: Spec) -> bool:
+    """Whether a spec can be loaded and played without running foreign code, opening a file or spending money."""
+    kind = OPPONENTS.get(spec.name)
+    return bool(kind.trusted) and all(map(is_trusted_spec, kind.specs_in(spec.parameters)))
+
+
+def identity_of_spec(spec: Spec) -> str | None:
+    identity: str | None = OPPONENTS.get(spec.name).identity_of(spec.parameters)
+    return identity
+
+
+def load_opponent(player: Any, game: Game | str, **parameters: Any) -> Opponent:
+    """A player of `game` from a spec string, an `Opponent`, a `Policy`, an SB3 model, or a function or class.
+
+    Keywords add to a spec's parameters. Every player takes `epsilon`, the probability of a random move.
+    """
     game = load_game(game)
     opponent: Opponent
-    if isinstance(player, str):
-        spec = parse_spec(player)
-        opponent = OPPONENTS.get(spec.name)(game, **spec.parameters)
+    if isinstance(player, str | Spec):
+        spec = parse_spec(player) if isinstance(player, str) else player
+        kind, given = OPPONENTS.get(spec.name), {**spec.parameters, **parameters}
+        is_noise = EPSILON in given and EPSILON not in kind.parameter_specification
+        parameters = {EPSILON: given.pop(EPSILON)} if is_noise else {}
+        opponent = kind(game, **given)
+    elif others := parameters.keys() - {EPSILON}:
+        raise SpecError(f"Only a spec takes the parameter {min(others)!r}. Other players take just {EPSILON}.")
     elif isinstance(player, Opponent):
         if player.game != game:
             raise SpecError(f"{player} was loaded for {shown(str(player.game))}, not for {shown(str(game))}.")
@@ -219,4 +262,8 @@ def load_opponent(player: Any, game: Game | str) -> Opponent:
         from ..opponents.strategy import Strategy
 
         opponent = Strategy(game, player)
+    if parameters:
+        from ..opponents.noise import Noisy
+
+        opponent = Noisy(opponent, parameters[EPSILON])
     return opponent

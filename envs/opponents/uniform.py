@@ -21,5 +21,9 @@ class Uniform(Opponent):
         actions = state.legal_actions(seat)
         return Choice(actions[below(key, len(actions))])
 
+    def probabilities(self, state: State, seat: int, memory: str | None) -> dict[int, float]:
+        actions = state.legal_actions(seat)
+        return dict.fromkeys(actions, 1 / len(actions))
+
     def act(self, tables: "Tables", which: "Indices") -> tuple["Indices", dict[int, PlayerError]]:
         return tables.random_actions(which), {}

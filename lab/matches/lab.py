@@ -43,6 +43,7 @@ class Lab:
             pass
 
     def close(self) -> None:
+        self._roster.close()
         self._reader.store.database.close()
 
     def __enter__(self) -> Self:

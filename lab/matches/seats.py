@@ -10,7 +10,7 @@ from typing import Any
 
 from ...envs import Game, Opponent, SpecError, load_opponent
 from ...envs.core.errors import shown, whole
-from ...envs.core.opponent import OPPONENTS, is_sb3_model, name_of
+from ...envs.core.opponent import OPPONENTS, identity_of_spec, is_sb3_model, is_trusted_spec, name_of
 from ...envs.core.spec import Spec, parse_spec
 from . import trust
 from .draft import Draft
@@ -63,7 +63,7 @@ def _import_spec(player: Any) -> str | None:
 @functools.lru_cache(maxsize=256)
 def _needs_seal(seat: Seat) -> bool:
     try:
-        return seat.kind == "object" or (seat.kind == "spec" and not OPPONENTS.get(parse_spec(seat.name).name).trusted)
+        return seat.kind == "object" or (seat.kind == "spec" and not is_trusted_spec(parse_spec(seat.name)))
     except SpecError:
         return True
 
@@ -96,6 +96,10 @@ class Roster:
         if len(self._loaded) >= 64:
             self._loaded.clear()
         self._loaded[game.identity, seat] = opponent
+
+    def close(self) -> None:
+        for opponent in self._loaded.values():
+            opponent.close()
 
     # A seal says that this user put this seat in this match, and that its memories are what it returned.
 
@@ -153,8 +157,7 @@ class Roster:
             )
         player: Any = seat.name
         if seat.kind == "spec":
-            spec = parse_spec(seat.name)
-            _require_identity(seat, OPPONENTS.get(spec.name).identity_of(spec.parameters))  # before any unpickling
+            _require_identity(seat, identity_of_spec(parse_spec(seat.name)))  # before any unpickling
         elif held := _OBJECTS.get(seat.token or ""):
             player = held.player
         else:

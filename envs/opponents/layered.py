@@ -1,0 +1,62 @@
+"""The base of players that are made of other players."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.opponent import Choice, Opponent
+from ..kernels.book import KEY, STEPS, TURN
+from ..kernels.jit import kernel
+from ..kernels.streams import draw, seat_key, unit
+
+if TYPE_CHECKING:
+    from ..tables import Indices, Tables
+
+_FIRST_LANE = 2**62  # far from the counters that players draw with
+
+
+def _fill_units(books: Any, which: Any, lane: int, out: Any) -> None:
+    for at in range(len(which)):
+        book = books[which[at]]
+        out[at] = unit(draw(seat_key(book[KEY], book[TURN], book[STEPS]), lane))
+
+
+_units = kernel(_fill_units, "random streams")
+
+
+def joint_identity(identities: Iterable[str | None]) -> str | None:
+    parts = list(identities)
+    return hashlib.sha256(repr(parts).encode()).hexdigest() if any(parts) else None
+
+
+class Layered(Opponent):
+    """Its own draws come from a lane that none of the players inside it uses."""
+
+    def _hold(self, players: Sequence[Opponent]) -> None:
+        self.players = list(players)
+        self.trusted = all(player.trusted for player in players)
+        self._lane: int = 1 + max(getattr(player, "_lane", _FIRST_LANE) for player in players)
+
+    def _unit(self, key: int) -> float:
+        return unit(draw(key, self._lane))
+
+    def _units(self, tables: "Tables", which: "Indices") -> NDArray[np.float64]:
+        out = np.empty(len(which))
+        _units(tables.books, which, self._lane, out)
+        return out
+
+    def _note(self, tables: "Tables", which: "Indices", actions: "Indices") -> None:
+        """For a recorder, replace what the inner players noted: their weights are not this player's."""
+        if tables.on_end:
+            for index, seat, action in zip(which.tolist(), tables.turn[which].tolist(), actions.tolist(), strict=True):
+                tables.note(index, Choice(action, tables.memory(index, seat)))
+
+    def has_spec(self) -> bool:
+        return all(player.has_spec() for player in self.players)
+
+    def close(self) -> None:
+        for player in self.players:
+            player.close()

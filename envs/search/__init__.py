@@ -1,0 +1,1 @@
+"""Search for any game, written once as kernel templates."""
