@@ -7,12 +7,12 @@ from ...core.parameters import Parameter
 from ...games.holdem import rules
 from ...games.holdem.game import Holdem
 from ...games.holdem.ranking import EMPTY_TALLY, rank_of, with_cards
-from ...games.holdem.rules import ALL_CARDS, BETS, CALL, CARDS, DEALT, FOLD, HOLE_CARDS, MAX_RAISE, MIN_RAISE, SPENT
-from ...kernels.bits import u64
+from ...games.holdem.rules import ALL_CARDS, CALL, CARDS, DEALT, FOLD, HOLE_CARDS
+from ...games.holdem.sampling import shuffle
 from ...kernels.jit import rule
-from ...kernels.row import PLAYER, Row
-from ...kernels.streams import below, draw
+from ...kernels.row import Row
 from ..compiled import CompiledOpponent
+from .betting import knows_hand, raise_by, read_spot
 
 SAMPLES, RAISE_ABOVE = 0, 1
 
@@ -26,16 +26,14 @@ def always_call(row: Row, params: Row, settings: Any, scratch: Row, key: int) ->
 def equity(row: Row, seat: int, samples: int, deck: Row, key: int) -> float:
     """The seat's share of the pot against a random hand, sampled from the cards that it has not seen."""
     hole, missing = CARDS + 2 * seat, ALL_CARDS - row[DEALT]
-    if max(row[hole], row[hole + 1]) == rules.UNKNOWN:
+    if not knows_hand(row, seat):
         return 0.0
     unseen = rules.list_unseen(row, seat, deck, 0)
     known_tally, known_mask = with_cards(EMPTY_TALLY, 0, row, CARDS + HOLE_CARDS, CARDS + row[DEALT])
     own_tally, own_mask = with_cards(0, 0, row, hole, hole + 2)
     halves = 0
     for sample in range(samples):
-        for index in range(missing + 2):  # the first steps of a shuffle
-            other = u64(index + below(draw(key, sample * 8 + index), unseen - index))
-            deck[u64(index)], deck[other] = deck[other], deck[u64(index)]
+        shuffle(deck, unseen, missing + 2, key, sample)
         tally, mask = with_cards(known_tally, known_mask, deck, 2, 2 + missing)
         their_tally, their_mask = with_cards(tally, mask, deck, 0, 2)
         mine, theirs = rank_of(tally + own_tally, mask + own_mask), rank_of(their_tally, their_mask)
@@ -45,13 +43,11 @@ def equity(row: Row, seat: int, samples: int, deck: Row, key: int) -> float:
 
 @rule
 def by_equity(row: Row, params: Row, settings: Any, scratch: Row, key: int) -> tuple[int, float]:
-    seat = row[PLAYER]
-    share, owed = equity(row, seat, int(settings[SAMPLES]), scratch, key), rules.to_call(row, params, seat)
-    pot = 2 * (row[SPENT + seat] + owed)  # after calling, without chips that this seat cannot match
-    if share > settings[RAISE_ABOVE] and row[MIN_RAISE] <= row[MAX_RAISE]:
-        target = row[BETS + seat] + owed + int(pot * share)
-        return params[rules.MENU_SIZE] + max(row[MIN_RAISE], min(target, row[MAX_RAISE])), share
-    return CALL if share * pot >= owed else FOLD, share
+    spot = read_spot(row, params)
+    share = equity(row, spot.seat, int(settings[SAMPLES]), scratch, key)
+    if share > settings[RAISE_ABOVE] and spot.can_raise:
+        return raise_by(row, params, spot, int(spot.pot * share)), share
+    return CALL if share * spot.pot >= spot.owed else FOLD, share
 
 
 class Call(CompiledOpponent):
