@@ -3,6 +3,8 @@
 from .aec import aec_env
 from .batch import BatchEnv, BatchStep, batch_env
 from .conformance import ConformanceError, check_game
+from .core.box import ActionBox
+from .core.continuous import ContinuousGame, ContinuousState
 from .core.errors import GamelabError, IllegalAction, PlayerError, ResetNeeded, SnapshotError, SpecError, Unsupported
 from .core.game import Game
 from .core.opponent import Choice, Decision, Opponent, load_opponent, register_opponent, registered_opponents
@@ -33,11 +35,14 @@ __all__ = [
     "INVALID_ACTION",
     "SIMULTANEOUS",
     "TERMINAL",
+    "ActionBox",
     "BatchEnv",
     "BatchStep",
     "ChanceMode",
     "Choice",
     "ConformanceError",
+    "ContinuousGame",
+    "ContinuousState",
     "Decision",
     "Dynamics",
     "Game",

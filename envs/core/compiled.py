@@ -15,6 +15,7 @@ from .errors import Unsupported
 from .game import Game
 from .seeds import Randomness, as_key
 from .state import State
+from .types import INVALID_ACTION
 
 MAX_TENSOR = 10_000_000
 _DEALT = array("q", bytes(8 * 16))
@@ -37,6 +38,7 @@ class CompiledGame(Game):
     label: str  # what a first compile says that it is compiling
     log_dtype: type[np.signedinteger[Any]] = np.int64  # holds every action id and chance outcome
     observation_bounds = (0.0, 1.0)
+    left_cell = 0  # if `players_leave`: the cell of the row that has a bit for each seat that has left
 
     def _configure(self, row_size: int, params: Sequence[int] | NDArray[np.int64]) -> None:
         self.row_size = row_size
@@ -127,7 +129,7 @@ class CompiledState(State):
 
     def is_legal(self, action: Any, seat: int | None = None) -> bool:
         if type(action) is int and 0 <= action < 2**63 and (seat is None or seat is self._player):
-            return self._allows(self._player, action)
+            return self._allows_outcome(action) if self._player == CHANCE else self._allows(self._player, action)
         return super().is_legal(action, seat)
 
     def actors(self) -> list[int]:
@@ -164,6 +166,10 @@ class CompiledState(State):
     def terminal_reason(self) -> str | None:
         return self._game.game_type.terminal_reasons[self._row[REASON]] if self._player == TERMINAL else None
 
+    def has_left(self, seat: int) -> bool:
+        game = self._game
+        return game.players_leave and bool(self._row[game.left_cell] >> self._seat(seat) & 1)
+
     def observation_array(self, player: int | None = None) -> NDArray[Any]:
         return self._observation_tensor(self._seat(player)).reshape(self._game.observation_tensor_shape())
 
@@ -197,7 +203,7 @@ class CompiledState(State):
         return bool(_pinned(game._kernels, "allows", "cci")(self._row_for(seat), game._params, action))
 
     def _allows_outcome(self, outcome: int) -> bool:
-        return self._allows(CHANCE, outcome)
+        return self._is_sampled() or self._allows(CHANCE, outcome)
 
     def _apply_action(self, action: int) -> None:
         game = self._game
@@ -230,7 +236,7 @@ class CompiledState(State):
 
 
 class CompiledSimultaneousState(CompiledState):
-    """The rules take a round one seat at a time; the tree API shows it as one node."""
+    """The rules take a round seat by seat, skipping those that have left. The tree API shows it as one node."""
 
     actors, legal_actions, is_legal = State.actors, State.legal_actions, State.is_legal
     apply_action, submit = State.apply_action, State.submit
@@ -238,16 +244,21 @@ class CompiledSimultaneousState(CompiledState):
     def current_player(self) -> int:
         return SIMULTANEOUS if self._player >= 0 else self._player
 
+    def _legal_actions(self, seat: int) -> list[int]:
+        return [] if self.has_left(seat) else super()._legal_actions(seat)
+
     def _apply_actions(self, actions: list[int]) -> None:
         for action in actions:
-            self._apply_action(action)
+            if action != INVALID_ACTION:
+                self._apply_action(action)
 
     def _row_for(self, seat: int) -> "array[int]":
-        if seat <= 0:
+        if seat <= self._player or seat < 0:
             return self._row
         game, row = self._game, self._row[:]
-        for _ in range(seat):
-            game._apply(row, game._params, game._seats, row[row[FIRST]])  # a stand-in, never the real submission
+        for _ in range(self._player, seat):
+            if row[PLAYER] != seat:
+                game._apply(row, game._params, game._seats, row[row[FIRST]])  # a stand-in, never the real submission
         return row
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from .errors import GamelabError, SnapshotError, Unsupported, shown
+from .errors import GamelabError, SnapshotError, Unsupported, shown, whole
 from .parameters import resolve
 from .spec import Spec
 from .types import ChanceMode, Dynamics, GameType, Information, Utility
@@ -18,9 +18,10 @@ from .types import ChanceMode, Dynamics, GameType, Information, Utility
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from .box import ActionBox
     from .state import State
 
-PENDING = "Pending:"
+PENDING, STREAM = "Pending:", "Stream:"
 
 
 class Game(ABC):
@@ -33,6 +34,8 @@ class Game(ABC):
     observation_dtype: type[np.generic] = np.float32
     observation_bounds: tuple[float, float] = (-math.inf, math.inf)
     idle_action = 0  # the only legal action of an environment step in which there is nothing to decide
+    action_box: "ActionBox | None" = None  # the actions of a `ContinuousGame`
+    players_leave = False  # whether a seat's game can end before the others'; see `State.has_left`
 
     def __init__(self, /, **parameters: Any) -> None:
         self.parameters = resolve(self.game_type.short_name, self.game_type.parameter_specification, parameters)
@@ -95,6 +98,15 @@ class Game(ABC):
     def information_state_tensor_shape(self) -> list[int]:
         raise Unsupported(f"{self.game_type.short_name} has no information-state tensor.")
 
+    @cached_property
+    def has_tensor(self) -> bool:
+        """Whether there is an observation for environments and networks. Other players need none."""
+        try:
+            self.observation_tensor_shape()
+        except Unsupported:
+            return False
+        return True
+
     def observation_tensor_size(self) -> int:
         return math.prod(self.observation_tensor_shape())
 
@@ -155,17 +167,22 @@ class Game(ABC):
             raise SnapshotError(f"A serialized state is text, not {shown(text)}.")
         lines = [line for line in map(str.strip, text.splitlines()) if line]
         try:
-            actions = [int(line) for line in lines if not line.startswith(PENDING)]
+            actions = [int(line) for line in lines if not line.startswith((PENDING, STREAM))]
             pending = [tuple(map(int, line[len(PENDING) :].split())) for line in lines if line.startswith(PENDING)]
-            return self.state_after(actions, pending)
+            streams = [int(line[len(STREAM) :]) for line in lines if line.startswith(STREAM)]
+            return self.state_after(actions, pending, *streams[:1])
         except GamelabError as error:
             raise SnapshotError(f"The serialized state is not a game of {shown(str(self))}: {error}") from error
         except ValueError as error:
             raise SnapshotError(f"A serialized state has one action id on each line: {error}") from error
 
-    def state_after(self, history: Sequence[int], pending: Sequence[Sequence[int]] = ()) -> "State":
+    def state_after(
+        self, history: Sequence[int], pending: Sequence[Sequence[int]] = (), stream: int | None = None
+    ) -> "State":
         """The state with this `history()`, and these (seat, action) submissions to an unfinished round."""
         state = self.new_initial_state()
+        if stream is not None:
+            state._stream = whole("The random stream", stream, 0, 2**63 - 1)
         for _ in state.replaying(history):
             pass
         for seat, action in pending:

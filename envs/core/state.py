@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from ..kernels.row import CHANCE, SIMULTANEOUS, TERMINAL
 from ..kernels.streams import below, draw, unit
 from .errors import IllegalAction, SpecError, Unsupported, is_integer, listing, shown, whole
-from .game import PENDING, Game
-from .seeds import Randomness, as_key, sample_chance_outcome
+from .game import PENDING, STREAM, Game
+from .seeds import Randomness, as_key, one_way, sample_chance_outcome
 from .types import INVALID_ACTION, ChanceMode, Information, Move, PlayerAction, StateType
 
 MAX_CHANCE_OUTCOMES = 100_000
-_BOOKKEEPING = ("_game", "_history", "_pending", "_rounds", "_trail")
+_BOOKKEEPING = ("_game", "_history", "_pending", "_rounds", "_stream", "_trail")
 
 
 class State(ABC):
@@ -29,6 +29,7 @@ class State(ABC):
 
     _rounds = 0  # how many of the history's steps were simultaneous
     _trail: list[tuple[int, int, Any]] | None = None  # for undo: (history length, rounds, position) of ancestors
+    _stream: int | None = None  # under sampled chance, the key that the placeholder outcome draws from
 
     def __init__(self, game: Game) -> None:
         self._game = game
@@ -74,6 +75,10 @@ class State(ABC):
     def terminal_reason(self) -> str | None:
         """One of the game type's `terminal_reasons`, or None while the game goes on."""
         return self._game.game_type.terminal_reasons[0] if self.is_terminal() else None
+
+    def has_left(self, seat: int) -> bool:
+        """Whether a seat is out: it will neither act nor be paid again. The game must set `players_leave`."""
+        return False
 
     def _action_to_string(self, player: int, action: int) -> str:
         return str(action)
@@ -212,6 +217,11 @@ class State(ABC):
         seat = actors[0] if seat is None and actors else seat
         return is_integer(seat) and seat in actors and self._allows(int(seat), int(action))
 
+    def random_action(self, seat: int, key: int) -> int:
+        """The listed action of an acting seat that 63 random bits select, each equally often."""
+        actions = self._legal_actions(seat)
+        return actions[below(key, len(actions))]
+
     def apply_action(self, action: int) -> None:
         """Play an action, a chance outcome, or at a simultaneous node a joint id."""
         if self.is_simultaneous_node():
@@ -248,7 +258,7 @@ class State(ABC):
                 self._pending = pending
             return
         if action == 0 and self.is_chance_node() and self._is_sampled():
-            action = self.chance_outcome(as_key(None))
+            action = self.chance_outcome(draw(self._own_stream(), len(self._history)))
         self._apply_action(action)
         self._history.append(action)
 
@@ -286,7 +296,7 @@ class State(ABC):
         """The outcome of this chance node that 63 random bits select."""
         self._needs_chance(key)
         if self._is_sampled():
-            return key or 1  # 0 is the placeholder that asks for a fresh draw
+            return one_way(key) or 1  # a view may show it; 0 is the placeholder that asks for a draw
         outcomes = self.chance_outcomes()
         distinct = len({outcome for outcome, _ in outcomes}) == len(outcomes)
         if not distinct or len(outcomes) > MAX_CHANCE_OUTCOMES or not all(0 < p < math.inf for _, p in outcomes):
@@ -307,9 +317,10 @@ class State(ABC):
         seat, key = self._seat(player), draw(as_key(rng), 0)
         state = self._resample(seat, key)
         state._pending = {}
+        if self._is_sampled():
+            state._stream = draw(key, self.num_players())
         for other in self._pending:
-            actions = state._legal_actions(other)
-            redrawn = actions[below(draw(key, ~other), len(actions))]
+            redrawn = state.random_action(other, draw(key, ~other))
             state._pending[other] = self._pending[seat] if other == seat else redrawn
         return state
 
@@ -459,14 +470,15 @@ class State(ABC):
     def clone(self) -> Self:
         twin = object.__new__(type(self))
         twin._game, twin._history, twin._pending = self._game, self._history.copy(), self._pending.copy()
-        twin._rounds = self._rounds
+        twin._rounds, twin._stream = self._rounds, self._stream
         twin._load(self._save())
         return twin
 
     def serialize(self) -> str:
-        """One action on each line, as in OpenSpiel, then any private submissions."""
+        """One action on each line, as in OpenSpiel, then any private submissions, and the stream of sampled chance."""
         pending = (f"{PENDING} {seat} {action}" for seat, action in self._pending.items())
-        return "\n".join([*map(str, self._history), *pending]) + "\n"
+        stream = [f"{STREAM} {self._own_stream()}"] if self._is_sampled() else []
+        return "\n".join([*map(str, self._history), *pending, *stream]) + "\n"
 
     def to_string(self) -> str:
         return str(self)
@@ -478,7 +490,7 @@ class State(ABC):
         return self.clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._game.state_after, (self._history, list(self._pending.items()))
+        return self._game.state_after, (self._history, list(self._pending.items()), self._stream)
 
     def __repr__(self) -> str:
         return f"<{self._game.game_type.short_name} state {str(self)!r}>"
@@ -536,6 +548,13 @@ class State(ABC):
 
     def _is_sampled(self) -> bool:
         return self._game.game_type.chance_mode == ChanceMode.SAMPLED_STOCHASTIC
+
+    def _own_stream(self) -> int:
+        """The first sampled outcome, so that equal histories have equal futures. Before there is one, fresh bits."""
+        if self._stream is None:
+            first = next((action for player, action in self.full_history() if player == CHANCE), None)
+            self._stream = as_key(None) if first is None else first
+        return self._stream
 
     def _has_secrets(self) -> bool:
         return self._game.game_type.information == Information.IMPERFECT_INFORMATION

@@ -47,7 +47,7 @@ class StateType(StrEnum):
 
 @dataclass(frozen=True)
 class GameType:
-    """What kind of game this is. The fields are OpenSpiel's, except the last three."""
+    """What kind of game this is. The fields are OpenSpiel's, except the last four."""
 
     short_name: str
     long_name: str
@@ -66,6 +66,7 @@ class GameType:
     version: int = 0  # rises when the rules' behaviour changes
     terminal_reasons: tuple[str, ...] = ("finished",)
     public_moves: bool = False  # in a game of imperfect information: whether every seat sees every played move
+    truncations: tuple[str, ...] = ()  # the terminal reasons that environments report as truncations
 
     def contains_required_parameters(self) -> bool:
         return any(parameter.is_mandatory for parameter in self.parameter_specification.values())

@@ -80,6 +80,12 @@ def pick(row: Row, params: Row, key: int) -> int:
 
 
 @rule
+def seed_from(row: Row, params: Row, key: int) -> int:
+    """`deal` for sampled chance: a seed for the game to draw from. Such a node lists only 0, and allows the rest."""
+    return key | 1
+
+
+@rule
 def turn(row: Row, player: int, first: int, count: int) -> None:
     """Give the turn to `player`, whose actions are listed from cell `first`."""
     row[PLAYER], row[FIRST], row[COUNT] = player, first, count

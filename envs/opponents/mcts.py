@@ -45,6 +45,5 @@ class Mcts(Searching):
         return found.action
 
     def _explain(self, found: Simulated, state: State) -> str:
-        return (
-            f"{found.visits:,} of {found.simulations:,} simulations took this move, and gained {found.mean:+,.2f} each"
-        )
+        share = f"{found.visits:,} of {found.simulations:,}"
+        return f"{share} simulations took this move, and gained {found.mean:+,.2f} each"

@@ -6,20 +6,18 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import PlayerError
 from ..core.opponent import Choice, Opponent
 from ..core.state import State
-from ..kernels.streams import below
 
 if TYPE_CHECKING:
     from ..tables import Indices, Tables
 
 
 class Uniform(Opponent):
-    """Plays each listed action equally often, in any game."""
+    """Plays each listed action equally often, or a uniformly drawn vector, in any game."""
 
     name, trusted = "random", True
 
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
-        actions = state.legal_actions(seat)
-        return Choice(actions[below(key, len(actions))])
+        return Choice(state.random_action(seat, key))
 
     def probabilities(self, state: State, seat: int, memory: str | None) -> dict[int, float]:
         actions = state.legal_actions(seat)
