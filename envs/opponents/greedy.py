@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from ..games.chess import board
-from ..games.chess.actions import KING
+from ..games.chess import board, moves
 from ..games.chess.game import Chess
-from ..kernels.bits import lowest, popcount
+from ..kernels.bits import popcount
 from ..kernels.jit import rule
 from ..kernels.row import COUNT, Row
 from ..kernels.streams import below, draw
@@ -24,15 +23,6 @@ def balance(row: Row, side: int) -> int:
 
 
 @rule
-def has_mated(row: Row, side: int) -> bool:
-    theirs = board.colour(row, 1 - side)
-    if not board.attackers(row, lowest(board.pieces(row, KING) & theirs), side, theirs | board.colour(row, side)):
-        return False
-    board.generate(row)
-    return row[COUNT] == 0
-
-
-@rule
 def grab(row: Row, params: Row, settings: Any, scratch: Row, key: int) -> tuple[int, float]:
     side, before = row[board.SIDE], balance(row, row[board.SIDE])
     best, choice, ties = -1, 0, 0
@@ -40,7 +30,8 @@ def grab(row: Row, params: Row, settings: Any, scratch: Row, key: int) -> tuple[
         action = row[board.MOVES + index]
         board.copy_position(row, scratch)
         board.make(scratch, action)
-        gain = MATE if has_mated(scratch, side) else balance(scratch, side) - before
+        mates = board.in_check(scratch) and moves.count_moves(scratch) == 0
+        gain = MATE if mates else balance(scratch, side) - before
         if gain >= best:
             ties = ties + 1 if gain == best else 1
             if below(draw(key, index), ties) == 0:  # keeps each of the tied moves equally often

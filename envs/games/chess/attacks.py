@@ -53,6 +53,7 @@ _BETWEEN, _RAY = _pair_tables()
 
 
 A_FILE, H_FILE = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+SECOND_RANK, SEVENTH_RANK = np.uint64(0xFF << 8), np.uint64(0xFF << 48)
 BACK_RANKS, DARK_SQUARES = np.uint64(0xFF000000000000FF), np.uint64(0xAA55AA55AA55AA55)
 
 
@@ -93,15 +94,6 @@ def rook_attacks(square: int, occupied: int) -> int:
 
 
 @rule
-def of_piece(kind: int, square: int, occupied: int) -> int:
-    """The attacks of a knight, bishop, rook or queen, which are kinds 1 to 4."""
-    if kind == 1:
-        return KNIGHT[u64(square)]
-    diagonal = u64(0) if kind == 3 else bishop_attacks(square, occupied)
-    return diagonal | (u64(0) if kind == 2 else rook_attacks(square, occupied))
-
-
-@rule
 def turned(squares: int, side: int) -> int:
     """The board as `side` sees it, playing upwards."""
     return swap_bytes(squares) if side else squares
@@ -119,8 +111,7 @@ def forward(pawns: int, side: int) -> int:
 
 @rule
 def pawn_attacks(pawns: int, side: int) -> int:
-    ahead = forward(pawns, side)
-    return (ahead & ~u64(A_FILE)) >> u64(1) | (ahead & ~u64(H_FILE)) << u64(1)
+    return sideways(forward(pawns, side))
 
 
 @rule

@@ -8,26 +8,30 @@ import numpy as np
 
 from ...kernels.jit import kernel
 from ...kernels.row import COUNT
-from . import board
+from . import board, moves
 
 MAX_DEPTH = 16
 
 
 def _walk(stack: Any) -> int:
-    """Depth-first, with a row for each ply. A row's COUNT counts down the moves still to try."""
-    board.generate(stack[0])
+    """Depth-first, with a row for each ply. A row's COUNT counts down the moves to try; the last is never listed."""
+    if len(stack) == 1:
+        return moves.count_moves(stack[0])
+    moves.generate(stack[0])
     leaves = ply = 0
     while ply >= 0:
-        row = stack[ply]
-        if ply == len(stack) - 1 or row[COUNT] == 0:
-            leaves += row[COUNT]
+        row, child = stack[ply], stack[ply + 1]
+        if row[COUNT] == 0:
             ply -= 1
+            continue
+        row[COUNT] -= 1
+        board.copy_position(row, child)
+        board.make(child, row[board.MOVES + row[COUNT]])
+        if ply + 2 == len(stack):
+            leaves += moves.count_moves(child)
         else:
-            row[COUNT] -= 1
+            moves.generate(child)
             ply += 1
-            board.copy_position(row, stack[ply])
-            board.make(stack[ply], row[board.MOVES + row[COUNT]])
-            board.generate(stack[ply])
     return leaves
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from ...kernels.bits import bit, i64, lowest, popcount, swap_bytes, u64, without_lowest
 from ...kernels.jit import rule
 from ...kernels.row import COUNT, PLAYER, REASON, TERMINAL, Row, fill, finish, listed, pick, turn
-from . import board
+from . import board, moves
 from .actions import BISHOP, KNIGHT, PAWN, QUEEN, ROOK
 from .attacks import DARK_SQUARES
 from .board import CASTLING, CLOCK, COLOURS, EN_PASSANT, PIECES, POSITION_END, SIDE, pieces
@@ -40,8 +40,10 @@ def position_key(row: Row) -> int:
 def remember(row: Row, params: Row) -> None:
     """Count this position's repetitions and add it to both rings. Only every second ply has the same side to move."""
     ply, key, repeats = row[PLY], position_key(row), 0
-    for back in range(4, min(row[CLOCK], ply, KEY_COUNT - 1) + 1, 2):
-        repeats += row[u64(KEYS + (ply - back & KEY_COUNT - 1))] == key
+    slot = ply - 2  # stepped round the ring: computed afresh each time, it is vectorised into slow gathers
+    for _ in range(min(row[CLOCK], ply, KEY_COUNT - 1) // 2 - 1):
+        slot = slot - 2 & KEY_COUNT - 1
+        repeats += row[u64(KEYS + slot)] == key
     row[KEYS + (ply & KEY_COUNT - 1)], row[REPEATS] = key, repeats
     frame = FRAMES + ply % params[HISTORY] * FRAME_SIZE
     for offset in range(COLOURS - PIECES + 1):
@@ -62,7 +64,7 @@ def is_dead(row: Row) -> bool:
 
 @rule
 def judge(row: Row, params: Row) -> None:
-    board.generate(row)
+    moves.generate(row)
     remember(row, params)
     turn(row, row[SIDE], board.MOVES, row[COUNT])
     if row[COUNT] == 0 and row[board.IN_CHECK]:

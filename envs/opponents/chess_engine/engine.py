@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.game import Game
-from ...kernels.jit import kernel
+from ...kernels.jit import kernel, pinned
 from ..analysis import Analysis, Budget
 from . import nodes, search, table
 from .nodes import DECIDED, INFINITE, MATE, OPEN
@@ -20,8 +20,8 @@ TIMED_SLICE, SLICE = 1 << 10, 1 << 17
 
 
 @functools.cache
-def _kernels() -> tuple[Any, Any]:
-    return kernel(search.prepare, "the chess engine"), kernel(search.advance, "the chess engine")
+def _kernel(function: Any) -> Any:
+    return kernel(function, "the chess engine")
 
 
 class Engine:
@@ -34,13 +34,15 @@ class Engine:
         self._stack = np.zeros((nodes.MAX_PLY, nodes.NODE_SIZE), np.int64)
         self._memory = np.zeros(nodes.MEMORY_SIZE, np.int64)
         self._entries = np.zeros(table.size_for(self._budget.depth, budget.nodes), np.int64)
+        self._prepare = _kernel(search.prepare)
+        self._advance = pinned(_kernel(search.advance), self._stack, self._memory, self._entries, 0)
 
     def search(self, row: Any, key: int) -> Analysis:
         """Analyse a game's row, which must have a legal move. The engine is deterministic, and has no use for `key`."""
-        _kernels()[0](self._stack, self._memory, row, self._draws)
+        self._prepare(self._stack, self._memory, row, self._draws)
+        deadline = time.monotonic() + self._budget.seconds
         depth, score = 1, self._pass(1, -INFINITE, math.inf, math.inf)
         line = self._line()
-        deadline = time.monotonic() + self._budget.seconds  # from here, so that a first compile does not use it up
         while depth < self._budget.depth and MATE - abs(score) > depth:
             deeper = self._deepen(depth + 1, deadline)
             if deeper == OPEN:
@@ -64,7 +66,7 @@ class Engine:
         root[nodes.DEPTH], root[nodes.ALPHA], root[nodes.BETA] = depth, alpha, INFINITE
         memory[nodes.NEXT_PLY], memory[nodes.ROOT_DEPTH], memory[nodes.PROVING] = 0, depth, alpha > DECIDED
         while score == OPEN and (count := memory.item(nodes.NODES)) < most_nodes and time.monotonic() < deadline:
-            score = _kernels()[1](self._stack, memory, self._entries, min(count + self._slice, most_nodes))
+            score = self._advance(self._stack, memory, self._entries, min(count + self._slice, most_nodes))
         return score
 
     def _line(self) -> list[int]:

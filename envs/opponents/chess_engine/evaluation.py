@@ -9,7 +9,7 @@ import numpy as np
 from ...games.chess import attacks
 from ...games.chess.actions import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK
 from ...games.chess.attacks import pawn_attacks, sideways, turned
-from ...games.chess.board import SIDE, colour, pieces
+from ...games.chess.board import SIDE, colour, piece_attacks, pieces
 from ...kernels.bits import bit, lowest, popcount, u64, without_lowest
 from ...kernels.jit import rule
 from ...kernels.row import Row
@@ -103,7 +103,7 @@ def side_terms(row: Row, side: int) -> int:
         rest = turned(pieces(row, kind), side) & ours
         while rest:
             square = lowest(rest)
-            reach = attacks.of_piece(kind, square, ours | theirs)
+            reach = piece_attacks(kind, square, ours | theirs)
             total += PLACEMENT[u64(kind * 64 + square)]
             total += MOBILITY[kind] * (popcount(reach & safe) - USUAL_MOBILITY[kind])
             menace += MENACE[kind] * popcount(reach & zone)

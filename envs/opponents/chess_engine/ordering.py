@@ -81,7 +81,7 @@ def rank_moves(node: Row, memory: Row) -> None:
 
 @rule
 def take_next(node: Row) -> tuple[int, int]:
-    """The best untried action and its priority. Most nodes need only one or two, so the list is sorted as it is used."""
+    """The best untried action and its priority. Most nodes need one or two, so the list is sorted as it is used."""
     first = MOVES + node[TRIED]
     best = node[u64(first)]
     for cell in range(first + 1, MOVES + node[COUNT]):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...games.chess import board, rules
+from ...games.chess import board, moves, rules
 from ...games.chess.board import CLOCK, EN_PASSANT, IN_CHECK, SIDE
 from ...kernels.bits import u64
 from ...kernels.jit import rule
@@ -70,7 +70,7 @@ def is_drawn(node: Row, memory: Row) -> bool:
             earlier += 2 if back <= ply else 1
     if earlier >= 2 or (memory[DRAWS] and rules.is_dead(node)):
         return True
-    return memory[DRAWS] != 0 and node[CLOCK] >= 100 and not (node[IN_CHECK] and board.count_moves(node) == 0)
+    return memory[DRAWS] != 0 and node[CLOCK] >= 100 and not (node[IN_CHECK] and moves.count_moves(node) == 0)
 
 
 @rule
@@ -101,8 +101,16 @@ def shortcut(node: Row, memory: Row, entries: Row) -> int:
 
 @rule
 def is_stalemated(node: Row) -> bool:
-    """Stalemate with a piece on the board is too rare to test for before a cutoff."""
-    return force(node, node[SIDE]) == 0 and board.count_moves(node) == 0
+    """For nodes whose moves are not all listed. Stalemate of a side that has a piece is too rare to test for."""
+    return force(node, node[SIDE]) == 0 and moves.count_moves(node) == 0
+
+
+@rule
+def captures_only(node: Row) -> moves.Limits:
+    """Limits that leave out most quiet moves: all but those to the last rank, where pawns promote."""
+    king, danger, allowed, pinned, capturers = moves.limits_of(node)
+    theirs, last_rank = board.colour(node, 1 - node[SIDE]), u64(0xFF) << u64(56 - 56 * node[SIDE])
+    return moves.Limits(king, danger | ~theirs, allowed & (theirs | last_rank), pinned, capturers)
 
 
 @rule
@@ -114,10 +122,11 @@ def enter(node: Row, memory: Row, entries: Row) -> int:
     score = shortcut(node, memory, entries)
     if score != OPEN:
         return score
-    board.generate(node)
-    if node[COUNT] == 0:
+    quiescent = node[DEPTH] <= 0 and not node[IN_CHECK]
+    moves.list_moves(node, captures_only(node) if quiescent else moves.limits_of(node))
+    if node[COUNT] == 0 and (not quiescent or is_stalemated(node)):
         return node[PLY] - MATE if node[IN_CHECK] else 0
-    if node[DEPTH] <= 0:  # the mover may decline every capture
+    if quiescent:  # the mover may decline every capture
         node[BEST], node[ALPHA] = node[STATIC], max(node[ALPHA], node[STATIC])
     elif node[DEPTH] > SHALLOW and node[BEST_ACTION] == NO_ACTION and node[PLY] and not memory[PROVING]:
         node[DEPTH] -= 1  # earlier passes found nothing here
@@ -198,7 +207,7 @@ def open_child(node: Row, child: Row, memory: Row) -> bool:
 
 @rule
 def take_score(node: Row, child: Row, score: int, memory: Row) -> bool:
-    """Use a child's result. True if it surprised a reduced or narrowed search, and so is set up to be searched again."""
+    """Use a child's result. True if it beat a reduced or narrowed search, and is set up to be searched again."""
     if node[ACTION] == PASS:
         if score >= node[BETA]:
             node[BEST] = node[BETA] if score > DECIDED else score

@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 
@@ -8,7 +9,7 @@ import pyspiel
 import pytest
 
 from gamelab.envs import IllegalAction, deserialize_game_and_state, load_game, serialize_game_and_state
-from tests.support import data, play
+from tests.support import data, play, random_states
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 STARTS = [
@@ -155,3 +156,11 @@ def test_a_refused_move_shows_the_input_and_the_position():
         state.apply_move("e2e4", 3)
     with pytest.raises(IllegalAction, match="not a legal move"):
         play("chess(fen=8/P6k/8/8/8/8/8/K7 w - - 0 1)", "a7a8")  # no promotion piece is assumed
+
+
+@pytest.mark.parametrize("fen", STARTS)
+def test_moves_counted_in_bulk_match_the_list(fen):
+    game, rng = load_game("chess", fen=fen, auto_draw=False), random.Random(fen)
+    for _ in range(10):
+        for state in itertools.islice(random_states(game, rng), 200):
+            assert state.perft(1) == len(state.legal_actions())
