@@ -10,45 +10,39 @@ from numpy.typing import NDArray
 from ...envs import Game, Opponent, load_game, load_opponent
 from ...envs.core.errors import whole
 from ...envs.core.seeds import checked_seed
-from ...envs.kernels.book import FORFEITED, HELD, LENGTH, LIVE, TABLE_SHIFT, TERMINATED, TRUNCATED
+from ...envs.kernels.bits import u64
+from ...envs.kernels.book import FORFEITED, HELD, LENGTH, TABLE_SHIFT, TERMINATED, TRUNCATED
+from ...envs.kernels.jit import kernel
+from ...envs.kernels.streams import draw
 from ...envs.tables import Tables
+from .duel import play_out
 from .result import Evaluation, interval
 
 MAX_PAIRS = 100_000_000
 BATCH, BATCH_NUMBERS = 4096, 2**24  # the most tables, and the most observation, mask and log entries, at one time
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _play(tables: Tables, count: int, players: tuple[Opponent, Opponent], seat: int, opening: int) -> list[str]:
     """Play one game at the first `count` tables, the first player in `seat`. Return the reasons for failures."""
     live = tables.all[:count]
-    reasons: list[str] = []
     tables.restart(live)
     held = live[tables.status[live] == HELD]
     tables.play(held, np.full(len(held), tables.game.idle_action, np.int64))
     for _ in range(opening):
         tables.play(live, tables.random_actions(live, opening=True))
-    while len(live := live[tables.status[live] == LIVE]):
-        mine = tables.turn[live] == seat
-        for player, which in zip(players, (live[mine], live[~mine]), strict=True):
-            if len(which):
-                actions, errors = player.act(tables, which)
-                tables.play(which, actions)
-                reasons += map(str, errors.values())
-    return reasons
+    return play_out(tables, live, players, seat)
 
 
-def _fingerprints(tables: Tables, count: int) -> NDArray[np.uint64]:
-    """A hash of each table's first episode, taken a few columns at a time to keep the temporaries small."""
-    lengths, hashes = tables.books[:count, LENGTH], np.zeros(count, np.uint64)
-    longest, width = int(lengths.max()), max(1, 2**16 // count)
-    for first in range(0, longest, width):
-        positions = np.arange(first, min(first + width, longest))
-        words = (tables.logs[:count, 0, first : first + len(positions)].astype(np.uint64) + np.uint64(1)) * _MIX
-        words = (words ^ words >> np.uint64(32) ^ positions.astype(np.uint64)) * _MIX
-        words = (words ^ words >> np.uint64(29)) * _MIX
-        hashes += words.sum(axis=1, where=positions < lengths[:, None])
-    return hashes
+def _hash_logs(logs: Any, books: Any, hashes: Any) -> None:
+    """A hash of each table's first episode."""
+    for index in range(len(hashes)):
+        total = u64(0)
+        for at in range(books[index, LENGTH]):
+            total += u64(draw(logs[index, 0, at], at))
+        hashes[index] = total
+
+
+_fingerprint = kernel(_hash_logs, "evaluation")
 
 
 def evaluate(
@@ -85,7 +79,7 @@ def evaluate(
             failures.update(_play(tables, count, players, seat, opening))
             part = seat, slice(first, first + count)
             returns[part], ends[part] = tables.earned[:count, seat], tables.status[:count]
-            games[part] = _fingerprints(tables, count)
+            _fingerprint(tables.logs, tables.books, games[part])
         if progress:
             progress(first + count)
 
