@@ -50,7 +50,7 @@ class NetworkPlayer(Opponent):
         actions, output = self._infer(observations, masks, np.zeros(len(masks)))
         chosen = (np.arange(masks.shape[1]) == actions[:, None]).astype(np.float64)
         if output is None:
-            return chosen
+            return np.asarray(chosen)
         rows, valid = output.astype(np.float64), actions >= 0
         rows[valid] = chosen[valid] if self.deterministic else rows[valid] / rows[valid].sum(axis=1, keepdims=True)
         return np.asarray(rows)

@@ -16,9 +16,11 @@ from ..games.matrix.game import MatrixGame
 from ..games.matrix.table import PayoffTable
 from .passes import Floats
 
-MAX_SYSTEMS = 1_000_000  # (m + n choose m) linear systems list the vertices of an m by n table
-MAX_SEARCHED_ACTIONS, RESTARTS = 100, 100
+MAX_LISTING = 20_000_000  # an m by n table has up to (m + n choose m) corners, each of m + n numbers
+MAX_PIVOTED_ACTIONS, MAX_PIVOTS = 400, 20_000
+MAX_SEARCHED_ACTIONS, RESTARTS = 32, 50
 TOLERANCE = 1e-9  # payoffs closer than this share of a seat's range count as equal
+ROUNDING = 1e-13
 CELLS = 1_000_000  # numbers in one batch of systems
 
 Profile = list[Floats]  # a mixed strategy for each seat
@@ -49,14 +51,21 @@ def equilibria(game: Game | str) -> list[Equilibrium]:
 
 def one_equilibrium(table: PayoffTable) -> Profile:
     """An equilibrium for any number of seats; the first of `equilibria` where that applies."""
-    if table.seats == 2 and (table.constant_sum() is not None or _systems(table) <= MAX_SYSTEMS):
+    if table.seats == 2 and (table.constant_sum() is not None or _is_listable(table)):
         return _two_player_profiles(table)[0]
-    return _pure(table.payoffs) or _search(_scaled(table.payoffs))
+    sizes = table.payoffs.shape[:-1]
+    find, most = (_lemke_howson, MAX_PIVOTED_ACTIONS) if table.seats == 2 else (_search, MAX_SEARCHED_ACTIONS)
+    if profile := _pure(table.payoffs) or (sum(sizes) <= most and find(_scaled(table.payoffs))):
+        return profile
+    raise Unsupported(
+        f"No equilibrium of this {' by '.join(map(str, sizes))} table was found. It has none in pure strategies; the "
+        f"search for a mixed one takes at most {most:,} actions in all, and may give up."
+    )
 
 
-def _systems(table: PayoffTable) -> int:
+def _is_listable(table: PayoffTable) -> bool:
     rows, columns, _ = table.payoffs.shape
-    return math.comb(rows + columns, rows)
+    return bool(math.comb(rows + columns, rows) * (rows + columns) <= MAX_LISTING)
 
 
 def _scaled(payoffs: Floats) -> Floats:
@@ -72,7 +81,7 @@ def _returns(payoffs: Floats, profile: Profile) -> Floats:
 
 
 def _distribution(weights: Floats) -> Floats:
-    kept = np.where(weights > 1e-13 * weights.max(), weights, 0.0)
+    kept = np.where(weights > ROUNDING * weights.max(), weights, 0.0)
     return np.asarray(kept / kept.sum())
 
 
@@ -80,10 +89,10 @@ def _two_player_profiles(table: PayoffTable) -> list[Profile]:
     first, second = np.moveaxis(_scaled(table.payoffs), -1, 0)
     if table.constant_sum() is not None:
         return [_minimax(first)]
-    if _systems(table) > MAX_SYSTEMS:
+    if not _is_listable(table):
         raise Unsupported(
-            f"A {len(first)} by {len(first.T)} table is too large to list its equilibria: (rows + columns choose rows) "
-            f"may be at most {MAX_SYSTEMS:,}, as in 11 by 11."
+            f"A {len(first)} by {len(first.T)} table is too large to list its equilibria. "
+            "The largest are 11 by 11, 5 by 33, 3 by 100 and 2 by 340."
         )
     (xs, rows_played, columns_worse), (ys, columns_played, rows_worse) = _vertices(second.T), _vertices(first)
     profiles = [
@@ -145,10 +154,46 @@ def _pure(payoffs: Floats) -> Profile | None:
     if not stable.any():
         return None
     cell = np.unravel_index(np.where(stable, payoffs.sum(axis=-1), -np.inf).argmax(), stable.shape)
-    return [(np.arange(size) == action).astype(float) for size, action in zip(stable.shape, cell, strict=True)]
+    return [np.eye(1, payoffs.shape[seat], int(action))[0] for seat, action in enumerate(cell)]
 
 
-def _search(payoffs: Floats) -> Profile:
+def _pivot(tableau: Floats, entering: int, tie_breakers: range) -> int:
+    """Bring a column into the basis, and return its row. The lexicographic rule keeps ties from cycling."""
+    rows = np.flatnonzero(tableau[:, entering] > TOLERANCE)
+    for column in (-1, *tie_breakers):
+        ratios = tableau[rows, column] / tableau[rows, entering]
+        if len(rows := rows[ratios <= ratios.min() + ROUNDING]) == 1:
+            break
+    leading = tableau[rows[0]] / tableau[rows[0], entering]
+    tableau -= np.outer(tableau[:, entering], leading)
+    tableau[rows[0]] = leading
+    return int(rows[0])
+
+
+def _lemke_howson(payoffs: Floats) -> Profile | None:
+    """Pivot between the two seats' polytopes until each action, the first included, is unplayed or a best reply."""
+    rows, columns, _ = payoffs.shape
+    labels = range(rows), range(rows, rows + columns)  # a tableau's columns, by the seat whose actions they stand for
+    tableaus = (
+        np.hstack([payoffs[..., 1].T, np.eye(columns), np.ones((columns, 1))]),
+        np.hstack([np.eye(rows), payoffs[..., 0], np.ones((rows, 1))]),
+    )
+    bases, entering = [list(labels[1]), list(labels[0])], 0
+    for seat in itertools.islice(itertools.cycle((0, 1)), MAX_PIVOTS):
+        row = _pivot(tableaus[seat], entering, labels[1 - seat])
+        bases[seat][row], entering = entering, bases[seat][row]
+        if entering == 0:
+            points = (
+                np.bincount(basis, tableau[:, -1], rows + columns)
+                for basis, tableau in zip(bases, tableaus, strict=True)
+            )
+            return [
+                _distribution(np.asarray(point[own], np.float64)) for point, own in zip(points, labels, strict=True)
+            ]
+    return None
+
+
+def _search(payoffs: Floats) -> Profile | None:
     """Solve the equilibrium conditions numerically, from a fixed series of starting points."""
     from scipy.optimize import least_squares
 
@@ -164,12 +209,9 @@ def _search(payoffs: Floats) -> Profile:
         return np.concatenate(parts)
 
     rng = np.random.default_rng(0)
-    for _ in range(RESTARTS if sum(sizes) <= MAX_SEARCHED_ACTIONS else 0):
+    for _ in range(RESTARTS):
         start = np.concatenate([*(rng.dirichlet(np.ones(size)) for size in sizes), np.full(len(sizes), 1.5)])
         result = least_squares(residuals, start, xtol=1e-15, gtol=1e-15, max_nfev=100)
         if np.abs(result.fun).max() < TOLERANCE:
             return [_distribution(mix * (mix > TOLERANCE)) for mix in np.split(result.x, np.cumsum(sizes))[:-1]]
-    raise Unsupported(
-        f"No equilibrium of this {' by '.join(map(str, sizes))} table was found. It has none in pure strategies, and "
-        f"the search for a mixed one is not sure to succeed, and takes at most {MAX_SEARCHED_ACTIONS} actions in all."
-    )
+    return None

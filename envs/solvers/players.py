@@ -79,8 +79,8 @@ class Reader:
                         opponent.close()
 
     def _infer(self, player: NetworkPlayer, seats: Sequence[int]) -> Floats:
-        tree, rows = self.tree, {}
-        infosets = tree.of(seats)
+        tree, infosets = self.tree, self.tree.of(seats)
+        rows: dict[int, Floats] = {}
         for at in range(0, len(infosets), BATCH):
             batch = infosets[at : at + BATCH]
             observations = np.stack([tree.state(i).observation_array(tree.infosets.seat.item(i)) for i in batch])

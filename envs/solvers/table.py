@@ -152,8 +152,9 @@ def read_rows(tree: Tree, infosets: Iterable[int], row_of: Callable[[int], Any])
         row, legal = row_of(infoset), tree.legal[infoset]
         if row is None:
             raise SpecError(f"The policy has nothing for {tree.where(infoset)}.")
-        try:
-            values = row.values() if type(row) is dict and list(row) == legal else _by_action(tree, infoset, row)
+        try:  # a dict or a list of pairs that has just the legal actions, in order, needs no sorting out
+            usual = dict(row) if type(row) is list and len(row) == len(legal) and type(row[0]) is tuple else row
+            values = usual.values() if type(usual) is dict and list(usual) == legal else _by_action(tree, infoset, row)
             cells[starts[infoset] : starts[infoset + 1]] = array("d", values)
         except (TypeError, ValueError, OverflowError) as error:
             raise SpecError(f"The policy has {shown(row)} at {tree.where(infoset)}: {error}") from error

@@ -228,5 +228,5 @@ def _flatten(game: Game, kind: type) -> Tree:
 
 
 def flatten(game: Any) -> Tree:
-    game = load_game(game)
-    return _flatten(game, type(game))
+    loaded = load_game(game)
+    return _flatten(loaded, type(loaded))

@@ -100,7 +100,9 @@ def test_limits_bind_the_list_but_not_the_player():
     large = matrix(np.stack([first, 0.1 * rng.random((13, 13)) - first], axis=-1))
     with pytest.raises(Unsupported, match="13 by 13 table is too large"):
         equilibria(large)
-    assert nash_conv(large, "nash") < 1e-8
+    tied = rng.integers(0, 3, (20, 30))
+    for game in (large, matrix(np.stack([tied, rng.integers(0, 2, tied.shape) - 2 * tied], axis=-1))):
+        assert nash_conv(game, "nash") < 1e-8
     with pytest.raises(Unsupported, match="matrix game of two players"):
         equilibria("kuhn_poker")
 

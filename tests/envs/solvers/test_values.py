@@ -1,3 +1,4 @@
+import dataclasses
 import pickle
 import random
 
@@ -9,10 +10,10 @@ from open_spiel.python.algorithms import best_response as their_responses
 from open_spiel.python.algorithms import expected_game_score
 
 from examples.custom_game import Race, RaceState
-from gamelab.envs import PlayerError, Policy, SpecError, Unsupported, load_game, load_opponent
+from gamelab.envs import ChanceMode, PlayerError, Policy, SpecError, Unsupported, load_game, load_opponent
 from gamelab.envs.solvers import tree
 from gamelab.lab import Estimate, best_response, expected_returns, exploitability, nash_conv, solve
-from tests.support import THREE_PLAYERS, over
+from tests.support import THREE_PLAYERS, Auction, AuctionState, over
 
 from .oracle import Borrowed, random_table
 
@@ -49,8 +50,7 @@ def test_values_agree_with_openspiel(spec):
         policy, root = pyspiel.TabularPolicy(pairs), theirs.new_initial_state()
         if spec == GOOFSPIEL:  # the turn-based form wraps each string in lines of its own
             texts = tree.flatten(ours(spec)).texts
-            wrapped = {key[key.index("P") :].partition("Observing player")[0].strip(): pairs[key] for key in pairs}
-            pairs = {text: wrapped[text.strip()] for text in texts if text.strip() in wrapped}
+            pairs = {text: row for text in texts for key, row in pairs.items() if text in key}
         assert expected_returns(ours(spec), pairs) == near(pyspiel.expected_returns(root, policy, -1, True))
         assert nash_conv(ours(spec), pairs) == near(pyspiel.nash_conv(theirs, policy))
         assert exploitability(ours(spec), pairs) == near(pyspiel.exploitability(theirs, policy))
@@ -178,6 +178,30 @@ def test_three_simultaneous_seats():
     assert best_response(THREE_PLAYERS, "random", 1).value == near(3 * payoffs[..., 1].mean(axis=(0, 2)).max())
 
 
+def test_seats_may_sit_out_a_round():
+    class Listed(AuctionState):
+        def chance_outcomes(self):
+            return [(1, 0.25), (5, 0.75)]
+
+    class Explicit(Auction):
+        game_type = dataclasses.replace(Auction.game_type, chance_mode=ChanceMode.EXPLICIT_STOCHASTIC)
+
+        def new_initial_state(self):
+            return Listed(self)
+
+    def mean(state):
+        if state.is_terminal():
+            return np.array(state.returns())
+        actions = state.legal_actions()
+        odds = state.chance_outcomes() if state.is_chance_node() else [(a, 1 / len(actions)) for a in actions]
+        return sum(p * mean(state.child(action)) for action, p in odds)
+
+    def uniform(view, legal_moves, memory, limits):
+        return dict.fromkeys(legal_moves, 1)
+
+    assert expected_returns(Explicit(), uniform) == near(mean(Explicit().new_initial_state()))
+
+
 @pytest.mark.parametrize(
     "row",
     [
@@ -189,6 +213,8 @@ def test_three_simultaneous_seats():
         {0: "0.5", 1: "0.5"},
         {0: 0.5, "pass": 0.5},
         [1.0],
+        [(0, 1.0), (0, 1.0)],
+        [(0, 1.0), 0.0],
         {},
         1,
         None,
@@ -207,7 +233,7 @@ def test_bad_players_and_options_are_refused():
         exploitability("kuhn_poker", lambda *_: "raise")
     with pytest.raises(SpecError, match="one for each seat"):
         expected_returns("kuhn_poker", ["random"])
-    with pytest.raises(SpecError, match="is for 'matrix_mp'"):
+    with pytest.raises(SpecError, match="is for 'matrix_mp"):
         exploitability("matrix_pd", solve("matrix_mp", 1))
     for options in ({"iterations": 0}, {"algorithm": "dcfr"}):
         with pytest.raises(SpecError, match=next(iter(options))):
