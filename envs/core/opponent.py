@@ -200,6 +200,7 @@ OPPONENTS = Registry(
     "opponent",
     {
         "alphabeta": ".opponents.alphabeta:AlphaBeta",
+        "forager": ".opponents.forager:Forager",
         "greedy": ".opponents.greedy:Greedy",
         "mcts": ".opponents.mcts:Mcts",
         "mixture": ".opponents.mixture:Mixture",

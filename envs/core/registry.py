@@ -49,10 +49,14 @@ GAMES = Registry(
     "game",
     {
         "chess": ".games.chess.game:Chess",
+        "connect_four": ".games.connect_four.game:ConnectFour",
         "holdem": ".games.holdem.game:Holdem",
         "kuhn_poker": ".games.kuhn.game:Kuhn",
+        "leduc_poker": ".games.leduc.game:Leduc",
         "matrix": ".games.matrix.game:Matrix",
         "repeated_game": ".games.matrix.game:Repeated",
+        "snake": ".games.snake.game:Snake",
+        "tic_tac_toe": ".games.tic_tac_toe.game:TicTacToe",
         **{name: f".games.matrix.catalog:{name}" for name in _MATRICES},
     },
 )
