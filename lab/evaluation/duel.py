@@ -48,7 +48,8 @@ def _take_turns(play: Any, first: Any, second: Any, owns: Any, arrays: Any, list
     return longest
 
 
-_split_kernel, _take_turns_kernel = kernel(_split, "evaluation"), kernel(_take_turns, "evaluation")
+_split_kernel = kernel(_split, "evaluation")
+_take_turns_kernel: Any = kernel(_take_turns, "evaluation")
 
 
 @functools.cache

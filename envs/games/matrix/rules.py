@@ -5,7 +5,7 @@ A *cell* is one joint action, numbered as the table is laid out: the last seat's
 
 from typing import Any
 
-from ...kernels.bits import as_float
+from ...kernels.bits import as_float, i64, u64
 from ...kernels.jit import rule
 from ...kernels.row import COUNT, FIRST, HEADER, PLAYER, Row, finish, pick, turn
 from ...kernels.streams import below, draw
@@ -19,14 +19,20 @@ PAYOFFS = STRIDES + MAX_SEATS
 
 ROUND = HEADER  # completed rounds
 CELL = ROUND + 1  # this round's submissions so far
-RECENT = CELL + 1  # a ring of the last RECALL cells; the list of actions follows it
+LAST = CELL + 1  # the last completed round's cell, which the ring would need a division to find
+RECENT = LAST + 1  # a ring of the last RECALL cells; the list of actions follows it
 
 deal = pick
 
 
 @rule
+def _remainder(number: int, divisor: int) -> int:
+    return i64(u64(number) % u64(divisor))  # unsigned, to skip the corrections for negative numbers
+
+
+@rule
 def start(row: Row, params: Row) -> None:
-    row[ROUND] = row[CELL] = 0
+    row[ROUND] = row[CELL] = row[LAST] = 0
     turn(row, 0, RECENT + params[RECALL], params[SIZES])
     for action in range(params[WIDEST]):
         row[row[FIRST] + action] = action
@@ -42,7 +48,7 @@ def apply(row: Row, params: Row, action: int) -> None:
     row[CELL] += action * params[STRIDES + row[PLAYER]]
     seat = row[PLAYER] + 1
     if seat == params[SEATS]:
-        row[RECENT + row[ROUND] % params[RECALL]] = row[CELL]
+        row[LAST] = row[RECENT + _remainder(row[ROUND], params[RECALL])] = row[CELL]
         row[ROUND] += 1
         seat = row[CELL] = 0
     row[PLAYER], row[COUNT] = seat, params[SIZES + seat]
@@ -53,24 +59,24 @@ def apply(row: Row, params: Row, action: int) -> None:
 @rule
 def past_cell(row: Row, params: Row, back: int) -> int:
     """The cell of a remembered round; 0 is the last one."""
-    return row[RECENT + (row[ROUND] - 1 - back) % params[RECALL]]
+    return row[RECENT + _remainder(row[ROUND] - 1 - back, params[RECALL])]
 
 
 @rule
 def action_in(params: Row, cell: int, seat: int) -> int:
-    return cell // params[STRIDES + seat] % params[SIZES + seat]
+    return _remainder(u64(cell) // u64(params[STRIDES + seat]), params[SIZES + seat])
 
 
 @rule
 def payoff(params: Row, cell: int, seat: int) -> float:
-    return as_float(params[PAYOFFS + cell * params[SEATS] + seat])
+    return as_float(params[u64(PAYOFFS + cell * params[SEATS] + seat)])
 
 
 @rule
 def reward(row: Row, params: Row, seat: int) -> float:
     if row[ROUND] == 0 or row[PLAYER] > 0:
         return 0.0
-    return payoff(params, past_cell(row, params, 0), seat)
+    return payoff(params, row[LAST], seat)
 
 
 @rule

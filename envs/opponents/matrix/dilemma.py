@@ -24,7 +24,8 @@ STREAK, BETRAYED, SUMMARY_SIZE = range(3)
 def copy_last(row: Row, params: Row, settings: Any, scratch: Row, key: int) -> tuple[int, float]:
     if row[rules.ROUND] == 0:
         return 0, 0.0
-    action = rules.action_in(params, rules.past_cell(row, params, 0), (row[PLAYER] + 1) % params[rules.SEATS])
+    following = row[PLAYER] + 1
+    action = rules.action_in(params, row[rules.LAST], following if following < params[rules.SEATS] else 0)
     return action if action < row[COUNT] else 0, 0.0
 
 
@@ -47,7 +48,7 @@ def defect(row: Row, params: Row, settings: Any, scratch: Row, key: int) -> tupl
 @rule
 def by_last_round(row: Row, params: Row, settings: Any, scratch: Row, key: int) -> tuple[int, float]:
     seat = row[PLAYER]
-    chance = settings[CHANCES + seat * CELLS + rules.past_cell(row, params, 0)] if row[rules.ROUND] else 1.0
+    chance = settings[CHANCES + seat * CELLS + row[rules.LAST]] if row[rules.ROUND] else 1.0
     nice = int(settings[seat])
     scratch[nice], scratch[1 - nice] = as_word(chance), as_word(1 - chance)
     return _unless(unit(key) >= chance, row, settings)
