@@ -7,8 +7,8 @@ from pettingzoo import AECEnv
 
 from .core.errors import IllegalAction, ResetNeeded, shown
 from .core.game import Game
-from .kernels.book import HELD, TRUNCATED
-from .single import Agents, begin, checked_action, end_infos
+from .kernels.book import HELD, LIVE, TRUNCATED
+from .single import Agents, begin, checked_action, end_infos, leaver_info
 from .snapshot import Snapshot
 
 
@@ -18,7 +18,10 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         begin(self.tables, seed, options)
         self._seat_agents(self.possible_agents)
-        self.agent_selection = self.agents[self.tables.turn.item()]
+        if self.game.players_leave and self.tables.status[0] == LIVE:
+            leavers = self._leavers()  # a game may start from a state
+            self._seat_agents([agent for agent in self.agents if agent not in leavers])
+        self.agent_selection = self.possible_agents[self.tables.turn.item()]
         if self.render_mode == "human":
             self.render()
 
@@ -29,7 +32,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
-        self._over = False
+        self._done: list[str] = []  # the agents whose last step, with None, is due
         self._paid = False  # whether `rewards` may hold anything but zeros
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
@@ -54,7 +57,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
     def step(self, action: Any) -> None:
         if not self.agents:
             raise ResetNeeded
-        if self._over:
+        if self._done:
             self._retire(action)
             return
         if type(action) is not int or not 0 <= action < self.tables.action_count:
@@ -65,30 +68,39 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             self.rewards, self._paid = self._collect(), owed
             for agent, reward in self.rewards.items():
                 self._cumulative_rewards[agent] += reward
-        if status > HELD:
+        if status > HELD or self.game.players_leave:
             self._finish(status)
-            turn = (self._seats[self.agent_selection] + 1) % len(self.agents)
-        self.agent_selection = self.agents[turn]
+        if self._done:
+            mover = self._seats[self.agent_selection]
+            self.agent_selection = next((a for a in self._done if self._seats[a] > mover), self._done[0])
+        else:
+            self.agent_selection = self.possible_agents[turn]
         if status > HELD and self.tables.on_end:
             self.tables.on_end([0], False)
         if self.render_mode == "human":
             self.render()
 
     def _finish(self, status: int) -> None:
-        self._over, infos = True, end_infos(self.tables)
-        flags = self.truncations if status == TRUNCATED else self.terminations
-        for agent in self.agents:
-            flags[agent], self.infos[agent] = True, infos[self._seats[agent]]
+        """Flag the agents whose episode is over."""
+        self._done = leavers = self._leavers()
+        for agent in leavers:
+            self.terminations[agent], self.infos[agent] = True, leaver_info()
+        if status > HELD:
+            self._done, infos = self.agents.copy(), end_infos(self.tables)
+            for agent in self.agents:
+                flags = self.truncations if status == TRUNCATED and agent not in leavers else self.terminations
+                flags[agent], self.infos[agent] = True, infos[self._seats[agent]]
 
     def _retire(self, action: Any) -> None:
         agent = self.agent_selection
         if action is not None:
             raise IllegalAction(f"The episode is over, so the only action for {agent} is None, not {shown(action)}.")
         self.agents.remove(agent)
+        self._done.remove(agent)
         del self.terminations[agent], self.truncations[agent], self.infos[agent], self._cumulative_rewards[agent]
         self.rewards = dict.fromkeys(self.agents, 0.0)
         if self.agents:
-            self.agent_selection = self.agents[0]
+            self.agent_selection = self._done[0] if self._done else self.possible_agents[self.tables.turn.item()]
 
     def clone_state(self) -> Snapshot:
         self.tables.require_episode()
@@ -107,7 +119,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self._paid = True
         for agent, (last, total) in accounts.items():
             self.rewards[agent], self._cumulative_rewards[agent] = last, total
-        if (status := int(self.tables.status[0])) > HELD:
+        if (status := int(self.tables.status[0])) != HELD:
             self._finish(status)
 
 

@@ -23,7 +23,7 @@ class BatchStep:
     """
 
     observation: NDArray[Any]  # [n, *shape], from the side of `player`
-    action_mask: NDArray[np.int8]  # [n, actions]
+    action_mask: NDArray[np.int8]  # [n, actions]; in a continuous game, [n, 0]
     player: NDArray[np.int64]  # [n] who acts next
     rewards: NDArray[np.float64]  # [n, seats]
 
@@ -38,7 +38,7 @@ class BatchStep:
 
     @cached_property
     def truncated(self) -> NDArray[np.bool_]:
-        """[n] The episode reached `max_steps`."""
+        """[n] The episode reached `max_steps`, or a time limit of the rules."""
         return np.asarray(self._ends == TRUNCATED)
 
     @cached_property
@@ -120,10 +120,17 @@ class BatchEnv:
         tables.spread(tables.kernels.observe, tables.all, player, observation, mask)
         return BatchStep(tables.observation_shape, outputs)
 
-    def random_actions(self) -> NDArray[np.int64]:
+    def random_actions(self) -> NDArray[Any]:
         """A uniformly drawn legal action for each environment, from the acting seat's stream."""
+        tables = self.tables
+        tables.require_episode()
+        actions = tables.random_actions(tables.all)
+        return tables.box.vectors(actions) if tables.box else actions
+
+    def has_left(self) -> NDArray[np.bool_]:
+        """[n, seats] The seats that are out of each environment's current episode."""
         self.tables.require_episode()
-        return self.tables.random_actions(self.tables.all)
+        return np.asarray(self.tables.has_left(self.tables.all[:, None], np.arange(self.tables.seats)))
 
     def game_state(self, index: int) -> State:
         """A copy of one environment's game, hidden parts included."""

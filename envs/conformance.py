@@ -41,12 +41,17 @@ def _sight(state: State, seat: int) -> list[Any]:
     sight = [json.dumps(state.view(seat), allow_nan=False), state.position(seat), state.legal_moves(seat)]
     sight += [state.information_state_string(seat)] if kind.provides_information_state_string else []
     sight += [state.observation_string(seat)] if kind.provides_observation_string else []
-    return [*sight, state.observation_array(seat).tobytes()]
+    return [*sight, state.observation_array(seat).tobytes()] if state.get_game().has_tensor else sight
+
+
+def _options(state: State, seat: int | None = None) -> list[Any]:
+    return state.legal_moves(seat) if state.get_game().action_box else state.legal_actions(seat)
 
 
 def _same(first: State, second: State) -> bool:
     def facts(state: State) -> Any:
-        return str(state), state.history(), state.current_player(), state.legal_actions(), state.returns()
+        options = [_options(state, seat) for seat in state.actors() or [None]]
+        return str(state), state.history(), state.current_player(), options, state.returns()
 
     return bool(facts(first) == facts(second))
 
@@ -60,7 +65,8 @@ def _check_actions(state: State) -> None:
         "only a simultaneous game has simultaneous nodes",
         state,
     )
-    for seat in range(game.num_players()):
+    _require(not any(map(state.has_left, actors)), "a seat that has left must not act", state)
+    for seat in range(0 if game.action_box else game.num_players()):
         actions = state.legal_actions(seat)
         _require(bool(actions) == (seat in actors), "the seats to act, and only they, have legal actions", state)
         _require(actions == sorted(set(actions)), "legal actions must ascend, without repeats", state)
@@ -92,7 +98,7 @@ def _check_actions(state: State) -> None:
         )
     twin = state.clone()
     try:
-        twin.apply_action(-7)
+        twin.apply_action(-(2**40))
     except IllegalAction:
         _require(_same(twin, state), "a refused action must change nothing", state)
     else:
@@ -104,13 +110,11 @@ def _check_sight(state: State, rng: random.Random) -> None:
     low, high = game.observation_bounds
     _require(json.loads(json.dumps(state.view(None))) == state.view(None), "a view must be made of JSON values", state)
     for seat in range(game.num_players()):
-        tensor = np.array(state.observation_tensor(seat))
-        _require(tensor.size == game.observation_tensor_size(), "an observation must have the declared size", state)
-        _require(
-            np.isfinite(tensor).all() and low <= tensor.min() and tensor.max() <= high,
-            "an observation must be within its bounds",
-            state,
-        )
+        if game.has_tensor:
+            tensor = np.array(state.observation_tensor(seat))
+            _require(tensor.size == game.observation_tensor_size(), "an observation must have the declared size", state)
+            inside = np.isfinite(tensor).all() and low <= tensor.min() and tensor.max() <= high
+            _require(inside, "an observation must be within its bounds", state)
         try:
             twin = state.resample_from_infostate(seat, rng)
         except Unsupported:
@@ -160,7 +164,7 @@ def _advance(state: State, rng: random.Random) -> None:
         state.apply_action(outcome := state.chance_outcome(rng.getrandbits(63)))
         named.apply_action(outcome)
     for seat in before.actors():
-        action = rng.choice(state.legal_actions(seat))
+        action = state.random_action(seat, rng.getrandbits(63))
         named.apply_move(*state.action_to_move(action, seat), seat=seat)
         state.submit(action, seat)
     _require(str(named) == str(state), "a named move must do what its action does", state)
@@ -186,7 +190,7 @@ def _check_episode(game: Game, rng: random.Random, recalled: dict[tuple[int, str
         actors = state.actors() if game.game_type.provides_information_state_string else []
         known = {seat: state.information_state_string(seat) for seat in actors}
         for seat, text in known.items():
-            past = latest.get(seat), state.legal_actions(seat)
+            past = latest.get(seat), _options(state, seat)
             _require(
                 recalled.setdefault((seat, text), past) == past, "an information state must have perfect recall", state
             )
@@ -196,6 +200,9 @@ def _check_episode(game: Game, rng: random.Random, recalled: dict[tuple[int, str
         step = state.history()[played:]
         latest |= {seat: (text, before.action_to_move(step[seat % len(step)], seat)) for seat, text in known.items()}
         paid += state.rewards()
+        for seat in filter(before.has_left, range(game.num_players())):
+            _require(game.players_leave, "a game whose seats leave must set players_leave", state)
+            _require(state.has_left(seat) and not state.rewards()[seat], "a seat that has left is out for good", state)
         _require(_close(paid, state.returns()), "returns must be the sum of the rewards", state)
         early = not state.is_terminal() and game.game_type.reward_model == RewardModel.TERMINAL
         _require(not (early and paid.any()), "a game with terminal rewards must pay nothing before its end", state)
@@ -209,18 +216,26 @@ def _check_seen(observation: Any, mask: Any, state: State, seat: int) -> None:
         state,
     )
     _require(observation.flags.c_contiguous, "observations must be contiguous", state)
-    agrees = np.flatnonzero(mask).tolist() == state.legal_actions(seat)
-    _require(state.is_terminal() or agrees, "environments must mask exactly the illegal actions", state)
+    if not state.get_game().action_box and not state.is_terminal():
+        agrees = np.flatnonzero(mask).tolist() == state.legal_actions(seat)
+        _require(agrees, "environments must mask exactly the illegal actions", state)
+
+
+def _respond(env: Any, agent: str, seen: Any, rng: random.Random) -> Any:
+    """Check what an agent is shown, and return a random action that it allows, if there is one."""
+    state, seat, box = env.game_state(), env.possible_agents.index(agent), env.game.action_box
+    _check_seen(*((seen, None) if box else (seen["observation"], seen["action_mask"])), state, seat)
+    if box:
+        return box.vector(box.random_ids(np.array([rng.getrandbits(63)]))[0])
+    return rng.choice(np.flatnonzero(seen["action_mask"]).tolist() or [None])
 
 
 def _run_aec(env: Any, rng: random.Random, steps: int) -> list[Any]:
     trace: list[Any] = []
     for agent in env.agent_iter(steps):
         seen, reward, terminated, truncated, info = env.last()
-        if not (terminated or truncated):
-            _check_seen(seen["observation"], seen["action_mask"], env.game_state(), env.possible_agents.index(agent))
-        env.step(None if terminated or truncated else rng.choice(np.flatnonzero(seen["action_mask"])))
-        trace.append((agent, seen["observation"].tobytes(), reward, terminated, truncated, info))
+        env.step(None if terminated or truncated else _respond(env, agent, seen, rng))
+        trace.append((agent, pickle.dumps(seen), reward, terminated, truncated, info))
     return trace
 
 
@@ -228,10 +243,7 @@ def _run_parallel(env: Any, rng: random.Random, steps: int) -> list[Any]:
     trace: list[Any] = []
     while env.agents and len(trace) < steps:
         seen = env.get_observation()
-        for seat, agent in enumerate(env.agents):
-            _check_seen(seen[agent]["observation"], seen[agent]["action_mask"], env.game_state(), seat)
-        legal = {agent: np.flatnonzero(each["action_mask"]) for agent, each in seen.items()}
-        trace.append(env.step({agent: rng.choice(actions) for agent, actions in legal.items() if len(actions)})[1:])
+        trace.append(env.step({agent: _respond(env, agent, seen[agent], rng) for agent in env.agents})[1:])
     return trace
 
 
@@ -260,17 +272,19 @@ def _check_face(env: Any, run: Callable[[Any, random.Random, int], list[Any]], s
 def check_game(game: Game | str, *, episodes: int = 10, seed: int = 0, max_steps: int = 200) -> None:
     """Play random episodes through the tree API and the environments, and raise ConformanceError at the first fault.
 
-    Each episode is followed for at most `max_steps` decisions.
+    Each episode is followed for at most `max_steps` decisions. A game without a tensor has no environments to check.
     """
     game = load_game(game)
     kind = game.game_type
     if not kind.min_num_players <= game.num_players() <= kind.max_num_players:
         raise ConformanceError(f"{game}: its type does not allow {shown(game.num_players())} players.")
+    if not set(kind.truncations) <= set(kind.terminal_reasons):
+        raise ConformanceError(f"{game}: its truncations must be among its terminal reasons.")
     rng = random.Random(seed)
     recalled: dict[tuple[int, str], Any] = {}
     for _ in range(whole("episodes", episodes, 1, 10**9)):
         _check_episode(game, rng, recalled, max_steps)
-    for number in range(seed, seed + min(episodes, 3)):
+    for number in range(seed, seed + min(episodes, 3) * game.has_tensor):
         _check_face(aec_env(game), _run_aec, number, max_steps)
         _check_face(parallel_env(game), _run_parallel, number, max_steps)
         _check_face(batch_env(game, 3), _run_batch, number, min(max_steps, 30))

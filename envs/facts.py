@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .core.errors import SpecError
+from .core.errors import GamelabError
 from .core.game import Game
 from .core.opponent import OPPONENTS, load_opponent, registered_opponents
 from .core.parameters import Parameter
@@ -17,7 +17,7 @@ def _plays(name: str, game: Game) -> bool:
         return False
     try:
         load_opponent(name, game)
-    except SpecError:
+    except GamelabError:
         return False
     return True
 
@@ -33,8 +33,8 @@ def facts(game: Game) -> dict[str, Any]:
         "information": kind.information.value,
         "utility": kind.utility.value,
         "returns": [game.min_utility(), game.max_utility()],
-        "actions": game.num_distinct_actions(),
-        "observation_shape": game.observation_tensor_shape(),
+        "actions": f"vectors from {game.action_box}" if game.action_box else game.num_distinct_actions(),
+        "observation_shape": game.observation_tensor_shape() if game.has_tensor else None,
         "observation_dtype": np.dtype(game.observation_dtype).name,
         "max_game_length": game.max_game_length(),
         "terminal_reasons": list(kind.terminal_reasons),

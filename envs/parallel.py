@@ -8,7 +8,7 @@ from pettingzoo import ParallelEnv
 from .core.errors import IllegalAction, ResetNeeded, listing, shown
 from .core.game import Game
 from .kernels.book import HELD, LIVE, TRUNCATED
-from .single import Agents, begin, checked_action, end_infos
+from .single import Agents, begin, checked_action, end_infos, leaver_info
 from .snapshot import Snapshot
 
 ByAgent = dict[str, Any]
@@ -19,17 +19,26 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
         begin(self.tables, seed, options)
-        self.agents = self.possible_agents.copy()
+        self._seat_agents()
         if self.render_mode == "human":
             self.render()
-        return self.get_observation(), {agent: {} for agent in self.agents}
+        return self._observations(self.agents), {agent: {} for agent in self.agents}
+
+    def _seat_agents(self) -> None:
+        status = self.tables.status[0]
+        self.agents = self.possible_agents.copy() if status <= HELD else []
+        for agent in self._leavers() if status == LIVE else ():
+            self.agents.remove(agent)
 
     def _in_round(self) -> bool:
         return self.simultaneous and self.tables.status[0] == LIVE
 
     def get_observation(self) -> ByAgent:
         """Every agent's observation and mask."""
-        observations = {agent: self.observe(agent) for agent in self.possible_agents}
+        return self._observations(self.possible_agents)
+
+    def _observations(self, agents: list[str]) -> ByAgent:
+        observations = {agent: self.observe(agent) for agent in agents}
         if self._in_round():
             state = self.tables.state(0)
             for seat in state.actors()[1:]:
@@ -39,24 +48,25 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if not self.agents:
             raise ResetNeeded
-        tables, agents = self.tables, self.agents
+        tables, agents, names = self.tables, self.agents, self.possible_agents
         moves, offenders = self._read(actions)
         for action in moves:
             status, _, _ = self._play(action)
-        rewards, over = self._collect(), status > HELD
-        infos = dict(zip(agents, end_infos(tables) if over else [{} for _ in agents], strict=True))
-        for seat in offenders[1:]:  # only the first has been charged, and the others must not gain from it
-            rewards[agents[seat]] += tables.floor - float(tables.earned[0, seat])
-            infos[agents[seat]]["illegal_action"] = True
+        rewards, over, leavers = self._collect(), status > HELD, self._leavers()
+        infos = {agent: leaver_info() if agent in leavers else {} for agent in agents}
         if over:
-            self.agents = []
-            if tables.on_end:
-                tables.on_end([0], False)
+            infos = {agent: info for agent, info in zip(names, end_infos(tables), strict=True) if agent in infos}
+        for seat in offenders[1:]:  # only the first has been charged, and the others must not gain from it
+            rewards[names[seat]] += tables.floor - float(tables.earned[0, seat])
+            infos[names[seat]]["illegal_action"] = True
+        self.agents = [] if over else [agent for agent in agents if agent not in leavers]
+        if over and tables.on_end:
+            tables.on_end([0], False)
         if self.render_mode == "human":
             self.render()
-        truncated = status == TRUNCATED
-        ends = dict.fromkeys(agents, bool(over and not truncated)), dict.fromkeys(agents, bool(truncated))
-        return self.get_observation(), rewards, *ends, infos
+        truncations = {agent: status == TRUNCATED and agent not in leavers for agent in agents}
+        terminations = {agent: agent not in self.agents and not truncations[agent] for agent in agents}
+        return self._observations(agents), rewards, terminations, truncations, infos
 
     def _read(self, actions: Mapping[str, Any]) -> tuple[list[int], list[int]]:
         """The actors' actions, all checked before any is played, and in a round the seats whose action is masked."""
@@ -77,7 +87,7 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
         """Return to a snapshot. With a seed, the same position gets a fresh future."""
         self.tables.restore(snapshot, "parallel_env", seed)
-        self.agents = self.possible_agents.copy() if self.tables.status[0] <= HELD else []
+        self._seat_agents()
 
 
 def parallel_env(game: Game | str, **options: Any) -> GameParallelEnv:

@@ -12,8 +12,9 @@ from .core.game import Game
 from .core.registry import load_for
 from .core.state import State
 from .core.types import Dynamics
+from .kernels.book import LEFT
 from .kernels.jit import pinned
-from .tables import Tables
+from .tables import STOP_REASONS, Tables
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
 
@@ -31,6 +32,8 @@ def render(tables: Tables, mode: str | None, seat: int | None) -> Any:
 
 
 def checked_action(tables: Tables, action: Any) -> int:
+    if tables.box:
+        return tables.box.id(action)
     try:
         number = -1 if isinstance(action, bool) else operator.index(action)
     except TypeError:
@@ -59,6 +62,11 @@ def end_infos(tables: Tables) -> list[dict[str, Any]]:
     """What each seat is told once the episode is over."""
     reason, offender = tables.reason(0), tables.turn.item()  # no seat has the turn, unless it forfeited
     return [{"terminal_reason": reason, "illegal_action": seat == offender} for seat in range(tables.seats)]
+
+
+def leaver_info() -> dict[str, Any]:
+    """What a seat is told when the game goes on without it."""
+    return {"terminal_reason": STOP_REASONS[LEFT], "illegal_action": False}
 
 
 class Agents:
@@ -90,7 +98,7 @@ class Agents:
         }
         self.possible_agents = [f"player_{seat}" for seat in range(game.num_players())]
         self.agents: list[str] = []
-        self.observation_spaces = {agent: spaces.masked_observation_space(game) for agent in self.possible_agents}
+        self.observation_spaces = {agent: spaces.agent_observation_space(game) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.action_space(game) for agent in self.possible_agents}
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._play_kernel: Any = None
@@ -108,7 +116,7 @@ class Agents:
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[self.possible_agents[self._seat(agent)]]
 
-    def observe(self, agent: str) -> dict[str, Any]:
+    def observe(self, agent: str) -> Any:
         """An agent's observation and mask. The mask is all zeros unless it is that agent's turn."""
         tables, seat = self.tables, self._seat(agent)
         if not tables.started:
@@ -118,13 +126,13 @@ class Agents:
         if self._observe_kernel is None:
             self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, flat, mask)
         self._observe_kernel(tables.arrays, seat, flat, mask)
-        return {"observation": observation, "action_mask": mask}
+        return observation if tables.box else {"observation": observation, "action_mask": mask}
 
     def _play(self, action: int) -> tuple[int, int, bool]:
         """Play an action from the space. Return the status, the seat to act, and whether any reward is owed."""
         tables = self.tables
         if tables.on_illegal == "raise":
-            tables.refuse_illegal(tables.all, np.array([action], np.int64))
+            tables.refuse_illegal(tables.all, np.array([action], tables.action_dtype))
         if self._play_kernel is None:
             self._play_kernel = pinned(tables.kernels.play_one, tables.arrays, action)
         length, status, turn, owed = self._play_kernel(tables.arrays, action)
@@ -136,7 +144,14 @@ class Agents:
         owed = self.tables.owed
         rewards = dict(zip(self.possible_agents, owed.tolist()[0], strict=True))
         owed.fill(0.0)
-        return rewards
+        return rewards if len(self.agents) == len(rewards) else {agent: rewards[agent] for agent in self.agents}
+
+    def _leavers(self) -> list[str]:
+        """The agents that are still listed, although they are out of the game."""
+        if not self.game.players_leave:
+            return []
+        gone = self.tables.has_left(0, np.arange(self.tables.seats)).tolist()
+        return [agent for agent in self.agents if gone[self._seats[agent]]]
 
     def game_state(self) -> State:
         """A copy of the game, hidden parts included."""

@@ -22,10 +22,14 @@ def observation_space(game: Game) -> spaces.Box:
     return space
 
 
-def action_space(game: Game) -> "spaces.Discrete[Any]":
-    return spaces.Discrete(game.num_distinct_actions())
+def action_space(game: Game) -> spaces.Space[Any]:
+    box = game.action_box
+    return spaces.Box(box.low.copy(), box.high.copy()) if box else spaces.Discrete(game.num_distinct_actions())
 
 
-def masked_observation_space(game: Game) -> spaces.Dict:
+def agent_observation_space(game: Game) -> spaces.Space[Any]:
+    """PettingZoo's shape: the observation with its mask, or in a continuous game alone."""
+    if game.action_box:
+        return observation_space(game)
     mask = spaces.Box(0, 1, (game.num_distinct_actions(),), np.int8)
     return spaces.Dict({"observation": observation_space(game), "action_mask": mask})

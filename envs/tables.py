@@ -33,11 +33,11 @@ from .core.seeds import checked_seed, seed_words
 from .core.state import State
 from .core.types import ChanceMode
 from .kernels import book, loops
-from .kernels.adapter import Adapter
+from .kernels.adapter import GONE, Adapter
 from .kernels.bits import as_word
 from .kernels.jit import Kernels, pinned
-from .kernels.row import REASON
-from .kernels.streams import seat_key
+from .kernels.row import PLAYER, REASON, TERMINAL
+from .kernels.streams import seat_key, unit
 from .snapshot import Snapshot
 
 Indices = NDArray[np.int64]
@@ -45,7 +45,7 @@ Note = Choice | Callable[[State, int], Choice]  # a choice, or what makes it fro
 MAX_TABLES = 2**24
 MAX_BYTES = 2**34
 MAX_CHANCE_RUN = 1024  # chance events between two decisions
-STOP_REASONS = {book.FORFEITED: "illegal_action", book.TRUNCATED: "step_limit"}
+STOP_REASONS = {book.FORFEITED: "illegal_action", book.TRUNCATED: "step_limit", book.LEFT: "left_the_game"}
 
 
 class Episode(NamedTuple):
@@ -72,17 +72,21 @@ class Tables:
         self.max_steps = game.max_game_length() if max_steps is None else whole("max_steps", max_steps, 1, 2**50)
         # The return of a forfeit. Under a step limit, legal play may fall short of a positive minimum.
         self.floor = game.min_utility() if self.max_steps >= game.max_game_length() else min(game.min_utility(), 0.0)
-        self.seats, self.action_count = game.num_players(), game.num_distinct_actions()
-        self.observation_shape = tuple(game.observation_tensor_shape())
+        self.seats, self.action_count = game.num_players(), game.mask_size
+        self.box = game.action_box
+        self.action_dtype = self.box.id_dtype if self.box else np.int64
+        self.observation_shape = tuple(game.observation_tensor_shape()) if game.has_tensor else (0,)
         self.observation_size = math.prod(self.observation_shape)
         if isinstance(game, CompiledGame):
             self.kernels, self.params = _compiled_loops(game.rules, game.label), game.params
             self._row: tuple[int, Any, Any] = game.row_size, np.int64, game.log_dtype
+            self._left_cell = game.left_cell
             self._reserve = 1 + game.max_chance_nodes_in_history()
         else:
             adapter = Adapter(game)
             self.kernels, self.params = Kernels(loops, "", compiled=False, rules=adapter), np.zeros(1, np.int64)
-            self._row = adapter.row_size, object, np.int64
+            self._row = adapter.row_size, object, self.action_dtype
+            self._left_cell = GONE
             self._reserve = 1 + MAX_CHANCE_RUN * (game.game_type.chance_mode != ChanceMode.DETERMINISTIC)
         outputs = (self.seats + 1) * self.observation_size * np.dtype(game.observation_dtype).itemsize
         if (
@@ -105,6 +109,8 @@ class Tables:
         most = min(self.max_steps * game.decisions_per_step(), 2**62)
         total = game.utility_sum()
         bounds = as_word(self.floor), as_word(math.nan if total is None else total)
+        kind = game.game_type
+        truncations = sum(1 << kind.terminal_reasons.index(reason) for reason in kind.truncations)
         return (
             np.zeros((self.count, row_size), row_dtype),
             np.zeros((self.count, book.BOOK_SIZE), np.int64),
@@ -112,7 +118,7 @@ class Tables:
             np.zeros((self.count, self.seats)),
             np.zeros((self.count, 2, longest + 2 * self._reserve), log_dtype),
             self.params,
-            np.array([*seed_words(seed), most, game.idle_action, *bounds], np.int64),
+            np.array([*seed_words(seed), most, game.idle_action, *bounds, truncations], np.int64),
         )
 
     def _adopt(self, arrays: tuple[Any, ...], seed: int, memories: dict[tuple[int, int], tuple[int, str]]) -> None:
@@ -184,6 +190,8 @@ class Tables:
     def checked(self, actions: Any) -> Indices:
         """A caller's action for each table, as an array that is in the action space."""
         self.require_episode()
+        if self.box:
+            return self.box.ids(actions, self.count)
         try:
             array = np.asarray(actions)
         except ValueError:
@@ -212,11 +220,14 @@ class Tables:
 
     def play(self, which: Indices, actions: Indices) -> None:
         """One decision at each table, and the chance after it. Tables that are over stay as they are."""
-        if not (isinstance(actions, np.ndarray) and actions.shape == which.shape and actions.dtype == np.int64):
+        fits = isinstance(actions, np.ndarray) and actions.shape == which.shape
+        if not (fits and actions.dtype in (np.int64, self.action_dtype)):
             raise PlayerError(f"A player must give {len(which)} actions as an int64 array, not {shown(actions)}.")
         self.run(self.kernels.play, which, actions)
 
     def random_actions(self, which: Indices, *, opening: bool = False) -> Indices:
+        if self.box:
+            return self.box.random_ids(self.keys(which, opening=opening))
         actions = np.empty(len(which), np.int64)
         self.kernels.random_actions(self.arrays, which, opening, actions)
         return actions
@@ -255,22 +266,37 @@ class Tables:
     def reason(self, index: int) -> str | None:
         """Why a table's episode ended."""
         status = self.status.item(index)
-        if status != book.TERMINATED:
+        if status not in (book.TERMINATED, book.TRUNCATED) or self.rows.item(index, PLAYER) != TERMINAL:
             return STOP_REASONS.get(status)
         if self.rows.dtype.hasobject:
             return self.state(index).terminal_reason()
         return str(self.game.game_type.terminal_reasons[self.rows.item(index, REASON)])
+
+    def ends(self, which: Any) -> Indices:
+        """Each table's status, where an episode that reached the rules' own time limit counts as TERMINATED."""
+        status = self.status[which]
+        return np.where((status == book.TRUNCATED) & (self.rows[which, PLAYER] == TERMINAL), book.TERMINATED, status)
+
+    def has_left(self, which: Any, seats: Any) -> Any:
+        """Whether these seats are out of the games at these tables."""
+        gone = self.rows[which, self._left_cell] * self.game.players_leave
+        return np.asarray(gone, np.int64) >> seats & 1 == 1
 
     def key(self, index: int) -> int:
         """The random bits of the seat to act."""
         page = self.books[index].tolist()
         return seat_key(page[book.KEY], page[book.TURN], page[book.STEPS])
 
-    def units(self, which: Indices) -> NDArray[np.float64]:
-        """The same bits at many tables, as floats in [0, 1)."""
-        out = np.empty(len(which))
-        self.kernels.units(self.arrays, which, out)
+    def keys(self, which: Indices, *, opening: bool = False) -> Indices:
+        """The same bits at many tables."""
+        out = np.empty(len(which), np.int64)
+        self.kernels.keys(self.arrays, which, opening, out)
         return out
+
+    def units(self, which: Indices) -> Any:
+        """Those bits as floats in [0, 1)."""
+        keys: Any = self.keys(which)
+        return unit(keys)
 
     def memory(self, index: int, seat: int) -> str | None:
         """What a seat's player kept in this episode, as JSON."""
@@ -331,6 +357,7 @@ class Tables:
         lengths = self.books[:, book.LENGTH]
         longest = int(lengths.max())
         logs = self.logs[self.all, self.books[:, book.NUMBER] & 1, :longest]
+        played = logs[np.arange(longest) < lengths[:, None]]
         memories = [[*place, *kept] for place, kept in self._memories.items()]
         choices = [
             [index, number, step, choice]
@@ -342,7 +369,7 @@ class Tables:
             self._owner(face),
             self.seed,
             self.books[:, : book.LAST_LENGTH].tobytes(),
-            logs[np.arange(longest) < lengths[:, None]].tobytes(),
+            json.dumps(played.tolist()).encode() if played.dtype.hasobject else played.tobytes(),
             self.owed.tobytes(),
             json.dumps([memories, choices, extra]),
         )
@@ -355,7 +382,10 @@ class Tables:
         snapshot.require_owner(self._owner(face))
         try:
             books = np.frombuffer(snapshot.books, np.int64).reshape(self.count, book.LAST_LENGTH)
-            actions = np.frombuffer(snapshot.actions, self.logs.dtype).astype(np.int64)
+            if self.logs.dtype.hasobject:
+                actions = np.array(json.loads(snapshot.actions), object)
+            else:
+                actions = np.frombuffer(snapshot.actions, self.logs.dtype).astype(np.int64)
             owed = np.frombuffer(snapshot.owed).reshape(self.count, self.seats)
             memories, choices, extra = json.loads(snapshot.notes)
             kept = {(int(index), int(seat)): (int(number), str(memory)) for index, seat, number, memory in memories}
@@ -379,7 +409,7 @@ class Tables:
         books = np.zeros((self.count, book.LAST_LENGTH), np.int64)
         books[:, book.NUMBER], books[:, book.LENGTH] = self.books[:, book.NUMBER] + 1, len(actions)
         books[:, book.STATUS] = book.HELD
-        self._rebuild(books, np.tile(np.array(actions, np.int64), self.count), self.seed, {})
+        self._rebuild(books, np.tile(np.array(actions, self.action_dtype), self.count), self.seed, {})
         if not state.is_terminal():
             self.owed[:] = 0
 

@@ -11,7 +11,10 @@ from gamelab.envs import (
     CHANCE,
     SIMULTANEOUS,
     TERMINAL,
+    ActionBox,
     ChanceMode,
+    ContinuousGame,
+    ContinuousState,
     Dynamics,
     Game,
     GameType,
@@ -19,6 +22,7 @@ from gamelab.envs import (
     Parameter,
     RewardModel,
     State,
+    Utility,
     load_game,
     register_game,
     registered_games,
@@ -105,6 +109,55 @@ class Auction(Game):
         return [2]
 
 
+class DartsState(ContinuousState):
+    """Two throws each, in three dimensions. The seats share ten points, by how near to the origin they came."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.misses = []
+
+    def current_player(self):
+        return TERMINAL if len(self.misses) == 4 else len(self.misses) % 2
+
+    def _apply_action(self, action):
+        self.misses.append(float(np.linalg.norm(self.get_game().action_box.vector(action))))
+
+    def returns(self):
+        lead = sum(self.misses[1::2]) - sum(self.misses[::2])
+        return [5 + lead, 5 - lead] if self.is_terminal() else [0.0, 0.0]
+
+    def _observation_tensor(self, seat):
+        return [1 + len(self.misses)]
+
+    def __str__(self):
+        return str(self.misses)
+
+
+@register_game
+class Darts(ContinuousGame):
+    game_type = GameType("darts", "Darts", information=Information.PERFECT_INFORMATION, utility=Utility.CONSTANT_SUM)
+    action_box = ActionBox([-1, -1, 0], [1, 1, 2])
+    observation_bounds = (0.0, 5.0)
+
+    def new_initial_state(self):
+        return DartsState(self)
+
+    def min_utility(self):
+        return 0.0
+
+    def max_utility(self):
+        return 10.0
+
+    def utility_sum(self):
+        return 10.0
+
+    def max_game_length(self):
+        return 4
+
+    def observation_tensor_shape(self):
+        return [1]
+
+
 REGISTERED = registered_games()
 assert {Race.game_type.short_name, "auction", "chess"} <= set(REGISTERED)
 VARIANTS = [
@@ -141,8 +194,10 @@ def random_states(game, rng):
     state = game.new_initial_state()
     yield state
     while not state.is_terminal():
-        chance = state.is_chance_node()
-        state.submit(
-            state.chance_outcome(rng.getrandbits(63)) if chance else rng.choice(state.legal_actions(state.actors()[0]))
-        )
+        if state.is_chance_node():
+            state.submit(state.chance_outcome(rng.getrandbits(63)))
+        elif game.action_box:
+            state.submit(state.random_action(state.actors()[0], rng.getrandbits(63)))
+        else:
+            state.submit(rng.choice(state.legal_actions(state.actors()[0])))
         yield state

@@ -42,7 +42,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         tables.require_episode()
         if tables.status[0] > HELD:
             raise ResetNeeded
-        reward = self.versus.step(np.array([checked_action(tables, action)], np.int64)).item()
+        reward = self.versus.step(np.array([checked_action(tables, action)], tables.action_dtype)).item()
         status, (observation, info) = tables.status.item(), self._report()
         if status > HELD:
             info |= end_infos(tables)[self.seat]
@@ -52,7 +52,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
         observations, masks = self.versus.observe()
         if self.render_mode == "human":
             self.render()
-        return observations[0], {"action_mask": masks[0], "seat": self.seat}
+        return observations[0], {"seat": self.seat} if self.tables.box else {"action_mask": masks[0], "seat": self.seat}
 
     def get_observation(self) -> NDArray[Any]:
         return np.asarray(self.versus.observe()[0][0])

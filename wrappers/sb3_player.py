@@ -17,8 +17,12 @@ from ..envs.opponents.policy import NetworkPlayer
 from .extra import require_train
 
 
+def _actions(space: Any) -> Any:
+    return getattr(space, "n", str(space))
+
+
 class Sb3Model(NetworkPlayer):
-    """A model in memory. Its policy is sampled, over the legal actions only."""
+    """A model in memory. Its policy is sampled, over the legal actions only. A continuous one plays its mean."""
 
     name = "sb3 model"
 
@@ -30,14 +34,14 @@ class Sb3Model(NetworkPlayer):
         ours, theirs = spaces.encoding_of(self.game), getattr(model.observation_space, spaces.ENCODING, None)
         if theirs not in (None, ours):
             raise SpecError(f"{self} was trained on the encoding {shown(theirs)}, but this game has {shown(ours)}.")
-        needed = tuple(self.game.observation_tensor_shape()), self.game.num_distinct_actions()
-        if (found := (model.observation_space.shape, getattr(model.action_space, "n", None))) != needed:
+        needed = tuple(self.game.observation_tensor_shape()), _actions(spaces.action_space(self.game))
+        if (found := (model.observation_space.shape, _actions(model.action_space))) != needed:
             raise SpecError(
                 f"{self} takes observations of shape {found[0]} and has {found[1]} actions, but "
                 f"{self.game.game_type.short_name} needs {needed[0]} and {needed[1]}."
             )
         if hasattr(model.policy, "lstm_actor") or not (
-            hasattr(model.policy, "get_distribution") or hasattr(model, "q_net")
+            hasattr(model.policy, "get_distribution") or hasattr(model, "q_net") or self.game.action_box
         ):
             raise SpecError(f"{self} is a {type(model).__name__}. MaskablePPO, PPO, A2C, TRPO and DQN models can play.")
         self.model, self._normalizer = model, model.get_vec_normalize_env()
@@ -57,6 +61,9 @@ class Sb3Model(NetworkPlayer):
         policy = self.model.policy
         if self._normalizer is not None:
             observations = self._normalizer.normalize_obs(observations)
+        if self.game.action_box:
+            box = self.game.action_box
+            return np.clip(policy.predict(observations, deterministic=True)[0], box.low, box.high)
         policy.set_training_mode(False)
         with torch.no_grad():
             tensor, allowed = policy.obs_to_tensor(observations)[0], torch.as_tensor(masks, device=policy.device)
@@ -117,15 +124,15 @@ def _read(path: Path) -> bytes:
 
 def _load(path: Path, content: bytes) -> Any:
     require_train()
-    from sb3_contrib import MaskablePPO
-    from stable_baselines3 import DQN, PPO
+    from sb3_contrib import TQC, MaskablePPO
+    from stable_baselines3 import DQN, PPO, SAC, TD3
 
+    off_policy = {"dqn": DQN, "sac": SAC, "td3": TD3, "tqc": TQC}
     try:
         module = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("data"))["policy_class"]["__module__"]
-        algorithm: Any = MaskablePPO if "maskable" in module else DQN if "dqn" in module else PPO
-        small: Any = (
-            {"buffer_size": 1} if algorithm is DQN else {"n_steps": 2, "batch_size": 2}
-        )  # playing needs no buffers
+        family = next((each for name, each in off_policy.items() if name in module.split(".")), None)
+        algorithm: Any = family or (MaskablePPO if "maskable" in module else PPO)
+        small: Any = {"buffer_size": 1} if family else {"n_steps": 2, "batch_size": 2}  # playing needs no buffers
         return algorithm.load(io.BytesIO(content), device="cpu", n_envs=1, **small)
     except Exception as error:
         raise SpecError(f"{str(path)!r} is not a Stable-Baselines3 model that can be loaded: {error!r}.") from error

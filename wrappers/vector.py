@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..envs import Game, Snapshot, SpecError, State, spaces
 from ..envs.core.errors import one_of
 from ..envs.core.seeds import checked_seed
-from ..envs.kernels.book import FORFEITED, HELD, TERMINATED, TRUNCATED
+from ..envs.kernels.book import FORFEITED, HELD, TRUNCATED
 from .versus import Versus
 
 Info = dict[str, Any]
@@ -57,24 +57,22 @@ class GameVectorEnv(VectorEnv[Any, Any, Any]):
             versus.restart(stale)
         observations, info = self._report()
         info |= {"illegal_action": illegal, "_illegal_action": over, **ended}
-        return observations, rewards, (status == TERMINATED) | illegal, status == TRUNCATED, info
+        return observations, rewards, over & (status != TRUNCATED), status == TRUNCATED, info
 
     def _report(self) -> tuple[Any, Info]:
         observations, masks = self.versus.observe()
-        masks[self.tables.status > HELD, self.game.idle_action] = 1  # so that a masked softmax is never empty
         present = np.ones((2, self.num_envs), bool)
-        return observations, {
-            "action_mask": masks,
-            "_action_mask": present[0],
-            "seat": self.versus.seats.copy(),
-            "_seat": present[1],
-        }
+        info = {"seat": self.versus.seats.copy(), "_seat": present[1]}
+        if self.tables.box:
+            return observations, info
+        masks[self.tables.status > HELD, self.game.idle_action] = 1  # so that a masked softmax is never empty
+        return observations, {"action_mask": masks, "_action_mask": present[0], **info}
 
     def get_observation(self) -> NDArray[Any]:
         return self.versus.observe()[0]
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return np.asarray(self._report()[1]["action_mask"].view(bool))
+        return np.asarray(self._report()[1].get("action_mask", np.empty((self.num_envs, 0), np.int8)).view(bool))
 
     def game_state(self, index: int) -> State:
         """A copy of one environment's game, hidden parts included."""

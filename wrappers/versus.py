@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs import Game, PlayerError, Snapshot, SpecError, load_opponent
+from ..envs import TERMINAL, Game, PlayerError, Snapshot, SpecError, load_opponent
 from ..envs.core.errors import whole
 from ..envs.core.parameters import Parameter
 from ..envs.core.registry import load_for
-from ..envs.kernels.book import FORFEITED, HELD, LIVE
+from ..envs.kernels.book import FORFEITED, HELD, LEFT, LIVE, TRUNCATED
 from ..envs.single import begin
 from ..envs.tables import Indices, Tables
 
@@ -80,9 +80,18 @@ class Versus:
         if len(ended):
             tables.status[ended], tables.turn[ended] = HELD, self.seats[ended]
 
+    def _waiting(self) -> Indices:
+        """The tables at which an opponent is to act. Nobody plays on once the learner is out."""
+        tables = self.tables
+        if self.game.players_leave:
+            unfinished = (tables.status == LIVE) | (tables.status == TRUNCATED)
+            out = unfinished & tables.has_left(tables.all, self.seats)
+            tables.status[out], tables.turn[out] = LEFT, TERMINAL
+        return ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]
+
     def _reply(self) -> None:
         tables = self.tables
-        while len(waiting := ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]):
+        while len(waiting := self._waiting()):
             tables.started = False  # if an opponent fails, the learner must not be given its turn
             numbers = self.opponent_at(waiting) if len(self.opponents) > 1 else None
             for number, opponent in enumerate(self.opponents):
@@ -124,6 +133,7 @@ class Versus:
 
         turns, extra = self.tables.restore(snapshot, self._face, seed, read)
         self._seat(self.tables.all, turns)
+        self._open(((self.tables.turn != self.seats) & (self.tables.status == LIVE)).nonzero()[0])  # held, but not over
         return extra
 
     def close(self) -> None:

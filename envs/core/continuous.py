@@ -10,7 +10,7 @@ from .box import ActionBox
 from .errors import IllegalAction, Unsupported, is_integer, shown
 from .game import Game
 from .state import State
-from .types import Move
+from .types import INVALID_ACTION, Move
 
 VECTOR = "vector"  # the id of the one legal move, whose `min` and `max` are the box's corners
 
@@ -25,6 +25,7 @@ class ContinuousGame(Game):
     """A subclass sets `action_box`."""
 
     action_box: ActionBox
+    idle_action = INVALID_ACTION  # any will do
 
     def num_distinct_actions(self) -> int:
         raise _no_tree(self, "number of actions")

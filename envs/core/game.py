@@ -84,6 +84,11 @@ class Game(ABC):
         """The most decisions in one step of the game's length."""
         return self.num_players() if self.game_type.dynamics == Dynamics.SIMULTANEOUS else 1
 
+    @property
+    def mask_size(self) -> int:
+        """A continuous game has no mask."""
+        return 0 if self.action_box else self.num_distinct_actions()
+
     def policy_tensor_shape(self) -> list[int]:
         return [self.num_distinct_actions()]
 

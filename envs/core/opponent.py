@@ -35,7 +35,7 @@ EPSILON = "epsilon"
 class Decision:
     """A move by name, and what came with it."""
 
-    action: str | None = None
+    action: Any = None  # a move id; in a continuous game, a list of numbers
     amount: int | None = None
     memory: Any = None
     explanation: str | None = None
@@ -138,7 +138,7 @@ class Opponent(ABC):
 
     def act(self, tables: "Tables", which: NDArray[np.int64]) -> tuple[NDArray[np.int64], dict[int, PlayerError]]:
         """An action for the seat to act at each of these tables, and the error at each table where there is none."""
-        actions, errors = np.full(len(which), -1, np.int64), {}
+        actions, errors = np.full(len(which), -1, tables.action_dtype), {}
         for at, index in enumerate(which.tolist()):
             seat = int(tables.turn[index])
             try:
@@ -165,7 +165,9 @@ class Opponent(ABC):
             raise SpecError(f"Cannot give {shown(memory)} to {self}: {error}") from error
         choice = self.ask(state, seat, as_key(seed), text)
         kept = None if choice.memory is None else json.loads(choice.memory)
-        return Decision(*state.action_to_move(choice.action, seat), kept, choice.explanation, choice.weights)
+        move, amount = state.action_to_move(choice.action, seat)
+        box = self.game.action_box
+        return Decision(box.vector(choice.action) if box else move, amount, kept, choice.explanation, choice.weights)
 
     def probabilities(self, state: State, seat: int, memory: str | None) -> dict[int, float] | None:
         """The exact probability of each action, if the player can tell without deciding."""
@@ -201,6 +203,7 @@ OPPONENTS = Registry(
     {
         "alphabeta": ".opponents.alphabeta:AlphaBeta",
         "forager": ".opponents.forager:Forager",
+        "balance": ".opponents.control:Balance",
         "greedy": ".opponents.greedy:Greedy",
         "mcts": ".opponents.mcts:Mcts",
         "mixture": ".opponents.mixture:Mixture",

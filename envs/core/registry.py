@@ -48,12 +48,14 @@ _MATRICES += ["matrix_rpsw", "matrix_sh", "matrix_shapleys_game", "prisoners_dil
 GAMES = Registry(
     "game",
     {
+        "cartpole": ".games.control.game:CartPole",
         "chess": ".games.chess.game:Chess",
         "connect_four": ".games.connect_four.game:ConnectFour",
         "holdem": ".games.holdem.game:Holdem",
         "kuhn_poker": ".games.kuhn.game:Kuhn",
         "leduc_poker": ".games.leduc.game:Leduc",
         "matrix": ".games.matrix.game:Matrix",
+        "pendulum": ".games.control.game:Pendulum",
         "repeated_game": ".games.matrix.game:Repeated",
         "snake": ".games.snake.game:Snake",
         "tic_tac_toe": ".games.tic_tac_toe.game:TicTacToe",

@@ -10,14 +10,14 @@ from .row import CHANCE, HEADER, TERMINAL, finish, turn
 if TYPE_CHECKING:
     from ..core.game import Game
 
-# The row is an object array: the header, the State, what the last action paid, and the list.
-STATE, REWARDS, LIST = HEADER, HEADER + 1, HEADER + 2
+# The row is an object array: the header, the State, what the last action paid, the seats that left, and the list.
+STATE, REWARDS, GONE, LIST = range(HEADER, HEADER + 4)
 
 
 class Adapter:
     def __init__(self, game: "Game") -> None:
         self.game = game
-        self.row_size = LIST + game.num_distinct_actions()
+        self.row_size = LIST + game.mask_size
 
     def start(self, row: Any, params: Any) -> None:
         row[STATE] = self.game.new_initial_state()
@@ -44,10 +44,13 @@ class Adapter:
 
     def _write_header(self, row: Any) -> None:
         state = row[STATE]
-        if state.current_player() == TERMINAL:
-            finish(row, 0)
-        elif state.current_player() == CHANCE:
-            turn(row, CHANCE, LIST, 0)
+        if self.game.players_leave:
+            row[GONE] = sum(state.has_left(seat) << seat for seat in range(self.game.num_players()))
+        if (player := state.current_player()) == TERMINAL:
+            reasons, reason = self.game.game_type.terminal_reasons, state.terminal_reason()
+            finish(row, reasons.index(reason) if reason in reasons else len(reasons))
+        elif player == CHANCE or self.game.action_box:
+            turn(row, player, LIST, 0)
         else:
             seat = state.actors()[0]
             actions = state.legal_actions(seat)

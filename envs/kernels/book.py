@@ -15,10 +15,12 @@ LAST_LENGTH, LAST_STATUS, LAST_TURN = 6, 7, 8  # the same three, as the episode 
 BOOK_SIZE = 9
 
 # Values of STATUS. A game that ended before a seat's first turn is HELD: it gives that seat one step, which pays it.
-LIVE, HELD, TERMINATED, TRUNCATED, FORFEITED = range(5)
+# One that would go on without its only learner, who is out, is LEFT.
+LIVE, HELD, TERMINATED, TRUNCATED, FORFEITED, LEFT = range(6)
 
 # The setup that all tables share. The two utilities are float bits; UTILITY_SUM is NaN in a general-sum game.
-SEED_LOW, SEED_HIGH, MAX_STEPS, IDLE_ACTION, MIN_UTILITY, UTILITY_SUM = range(6)
+# TRUNCATIONS has a bit for each terminal reason that is reported as a truncation.
+SEED_LOW, SEED_HIGH, MAX_STEPS, IDLE_ACTION, MIN_UTILITY, UTILITY_SUM, TRUNCATIONS = range(7)
 
 # Table t plays episodes t << TABLE_SHIFT and up, whatever the size of the batch.
 TABLE_SHIFT = 36

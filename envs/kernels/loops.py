@@ -16,6 +16,7 @@ from .book import (
     LAST_LENGTH,
     LAST_STATUS,
     LAST_TURN,
+    LEFT,
     LENGTH,
     LIVE,
     MAX_STEPS,
@@ -27,13 +28,14 @@ from .book import (
     STEPS,
     TERMINATED,
     TRUNCATED,
+    TRUNCATIONS,
     TURN,
     UTILITY_SUM,
     Table,
 )
 from .jit import UNBOUND
-from .row import CHANCE, COUNT, FIRST, PLAYER, TERMINAL, Rules, fill, pick
-from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key, unit
+from .row import CHANCE, COUNT, FIRST, PLAYER, REASON, TERMINAL, Row, Rules, fill, pick
+from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key
 
 RELEASE_GIL = True
 rules: Rules = UNBOUND
@@ -62,7 +64,7 @@ def _judge(table: Table) -> None:
     book = table.book
     book[STATUS], book[TURN] = LIVE, table.row[PLAYER]
     if book[TURN] == TERMINAL:
-        book[STATUS] = TERMINATED
+        book[STATUS] = TRUNCATED if table.setup[TRUNCATIONS] >> table.row[REASON] & 1 else TERMINATED
     elif book[STEPS] >= table.setup[MAX_STEPS]:
         book[STATUS], book[TURN] = TRUNCATED, TERMINAL
 
@@ -113,7 +115,7 @@ def _forfeit(table: Table) -> None:
 
 def _legal(table: Table, action: int) -> bool:
     if table.book[STATUS] == HELD:
-        return action == table.setup[IDLE_ACTION]
+        return action == table.setup[IDLE_ACTION] or table.setup[IDLE_ACTION] < 0
     return rules.allows(table.row, table.params, action)
 
 
@@ -140,7 +142,7 @@ def _mask(table: Table, seat: int, mask: Any) -> None:
     if seat == table.book[TURN] and status == LIVE:
         for index in range(row[FIRST], row[FIRST] + row[COUNT]):
             mask[u64(row[u64(index)])] = 1
-    elif seat == table.book[TURN] and status == HELD:
+    elif seat == table.book[TURN] and status == HELD and len(mask):
         mask[table.setup[IDLE_ACTION]] = 1
 
 
@@ -222,10 +224,14 @@ def observe_one(arrays: Any, seat: int, observation: Any, mask: Any) -> None:
     _mask(table, seat, mask)
 
 
-def units(arrays: Any, which: Any, out: Any) -> None:
+def _key(book: Row, opening: bool) -> int:
+    """The random bits of the seat to act."""
+    return seat_key(draw(book[KEY], OPENING_LANE) if opening else book[KEY], book[TURN], book[STEPS])
+
+
+def keys(arrays: Any, which: Any, opening: bool, out: Any) -> None:
     for at in range(len(which)):
-        book = _table(arrays, which[at]).book
-        out[at] = unit(seat_key(book[KEY], book[TURN], book[STEPS]))
+        out[at] = _key(_table(arrays, which[at]).book, opening)
 
 
 def first_illegal(arrays: Any, which: Any, actions: Any) -> int:
@@ -239,11 +245,9 @@ def first_illegal(arrays: Any, which: Any, actions: Any) -> int:
 def random_actions(arrays: Any, which: Any, opening: bool, actions: Any) -> None:
     for at in range(len(which)):
         table = _table(arrays, which[at])
-        book = table.book
         actions[at] = table.setup[IDLE_ACTION]
-        if book[STATUS] == LIVE:
-            key = draw(book[KEY], OPENING_LANE) if opening else book[KEY]
-            actions[at] = pick(table.row, table.params, seat_key(key, book[TURN], book[STEPS]))
+        if table.book[STATUS] == LIVE:
+            actions[at] = pick(table.row, table.params, _key(table.book, opening))
 
 
 def rebuild(arrays: Any, lengths: Any, actions: Any) -> int:
@@ -262,7 +266,7 @@ def rebuild(arrays: Any, lengths: Any, actions: Any) -> int:
             _apply(table, actions[at])
         start += lengths[index]
         _settle(table)
-        if status == FORFEITED or (status == HELD and table.book[STATUS] != LIVE):
+        if status in (FORFEITED, LEFT) or (status == HELD and table.book[STATUS] != LIVE):
             table.book[STATUS], table.book[TURN] = status, turn
         if status == FORFEITED:
             _forfeit(table)

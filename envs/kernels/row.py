@@ -5,6 +5,7 @@ A position is one flat row of 64-bit integers. It starts with the header below; 
 
 from typing import Any, Protocol
 
+import numpy as np
 from numba import types
 from numba.core.types.common import Buffer
 from numba.extending import intrinsic
@@ -83,6 +84,22 @@ def pick(row: Row, params: Row, key: int) -> int:
 def seed_from(row: Row, params: Row, key: int) -> int:
     """`deal` for sampled chance: a seed for the game to draw from. Such a node lists only 0, and allows the rest."""
     return key | 1
+
+
+@rule
+def number_in(action: int) -> Any:
+    """The float32 in the id of a continuous action, where the `ActionBox` has one number."""
+    return np.uint32(action & 2**32 - 1).view(np.float32)
+
+
+@rule
+def number_id(number: float) -> int:
+    return 2**32 + int(np.float32(number).view(np.uint32))
+
+
+@rule
+def is_number_within(action: int, low: float, high: float) -> bool:
+    return action >> 32 == 1 and low <= number_in(action) <= high
 
 
 @rule

@@ -87,7 +87,7 @@ class Mixture(Layered):
                 tables.remember(index, seat, Choice(0, self._bare[numbers[at]]))
             else:
                 numbers[at] = self._unpack(memory)[0]
-        drawn, actions = np.array(numbers), np.empty(len(which), np.int64)
+        drawn, actions = np.array(numbers), np.empty(len(which), tables.action_dtype)
         errors: dict[int, PlayerError] = {}
         for number in sorted(set(numbers)):
             inner: Any = _InnerTables(tables, self, number)

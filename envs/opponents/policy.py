@@ -27,10 +27,16 @@ class NetworkPlayer(Opponent):
     network: Network
     deterministic = False
 
+    def __init__(self, game: Game, /, **parameters: Any) -> None:
+        super().__init__(game, **parameters)
+        game.observation_tensor_shape()  # refuses a game that has none
+
     def _infer(self, observations: Any, masks: Any, draws: Any) -> tuple["Indices", Any]:
         """Actions, and the probabilities behind them if there are any. A row with invalid probabilities gets -1."""
         try:
             output = np.asarray(self.network(observations, masks.astype(bool)))
+            if self.game.action_box:
+                return self.game.action_box.ids(output, len(masks)), None
         except Exception as error:
             raise PlayerError(f"{self} raised {type(error).__name__}: {error}") from error
         if output.dtype.kind in "iu" and output.shape == (len(masks),):
@@ -65,7 +71,9 @@ class NetworkPlayer(Opponent):
         try:
             actions, probabilities = self._infer(observations, masks, tables.units(which))
         except PlayerError as error:
-            return np.full(len(which), -1, np.int64), dict.fromkeys(which.tolist(), error)
+            return np.full(len(which), -1, tables.action_dtype), dict.fromkeys(which.tolist(), error)
+        if tables.box:
+            return actions, {}
         inside = (actions >= 0) & (actions < masks.shape[1])
         legal = inside & (masks[np.arange(len(which)), np.where(inside, actions, 0)] == 1)
         errors = {int(which[at]): self._invalid(int(actions[at]), probabilities) for at in np.flatnonzero(~legal)}
@@ -75,10 +83,12 @@ class NetworkPlayer(Opponent):
         return np.where(legal, actions, -1), errors
 
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
-        legal, mask = state.legal_actions(seat), np.zeros((1, state.num_distinct_actions()), np.int8)
-        mask[0, legal] = 1
+        mask = np.zeros((1, self.game.mask_size), np.int8)
+        if not self.game.action_box:
+            mask[0, state.legal_actions(seat)] = 1
         actions, probabilities = self._infer(state.observation_array(seat)[None], mask, np.array([unit(key)]))
-        if (action := int(actions[0])) not in legal:
+        action = int(actions[0])
+        if not (self.game.action_box or (0 <= action < mask.size and mask[0, action])):
             raise self._invalid(action, probabilities)
         return self._choice(action, None if probabilities is None else probabilities[0], state, seat)
 
@@ -94,7 +104,7 @@ class Policy:
     """Marks a function as a network: `network(observations [n, *shape], masks [n, actions])`.
 
     It returns n action ids, or probabilities [n, actions]. Those are sampled, unless `deterministic` asks for the
-    likeliest action.
+    likeliest action. In a continuous game it returns n vectors.
     """
 
     network: Network

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.compiled import CompiledState
-from ..core.errors import PlayerError
+from ..core.errors import PlayerError, SpecError
 from ..core.game import Game
 from ..core.opponent import Choice, Opponent
 from ..core.parameters import Parameter
@@ -29,6 +29,8 @@ class Searching(Opponent):
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         super().__init__(game, **parameters)
+        if game.action_box:
+            raise SpecError(f"{self.name} searches a tree, but {game.game_type.short_name} has continuous actions.")
         self.seconds: float = self.parameters["seconds"]
         if self.seconds == math.inf:
             del self.parameters["seconds"]
@@ -69,13 +71,13 @@ class Searching(Opponent):
         if tables.rows.dtype.hasobject:
             return super().act(tables, which)
 
-        def run(arrays: Any, part: "Indices", out: "Indices") -> None:
+        def run(arrays: Any, part: "Indices", keys: "Indices", out: "Indices") -> None:
             with self._engine() as engine:
-                for at, index in enumerate(part.tolist()):
-                    out[at] = self._action(engine.search(tables.rows[index], tables.key(index)))
+                for at, (index, key) in enumerate(zip(part.tolist(), keys.tolist(), strict=True)):
+                    out[at] = self._action(engine.search(tables.rows[index], key))
 
         actions = np.empty(len(which), np.int64)
-        tables.spread(run, which, actions)
+        tables.spread(run, which, tables.keys(which), actions)
         return actions, {}
 
     def close(self) -> None:

@@ -110,13 +110,13 @@ class Lab:
         id: str,
         *,
         seat: int,
-        action: str | Move,
+        action: Any,
         amount: int | None = None,
         revision: int,
         attempt_key: str | None = None,
     ) -> Match:
-        """Play a human seat's move."""
-        action = action.id if isinstance(action, Move) else action
+        """Play a human seat's move: an id or a `Move`, or in a continuous game a vector."""
+        action = action.id if isinstance(action, Move) else action.tolist() if hasattr(action, "tolist") else action
         request, record = self._begin(attempt_key, "act", id, revision, seat, action, amount)
         if isinstance(record, Match):
             return record

@@ -24,7 +24,7 @@ class Played:
 
     number: int  # from 1; checkpoint n follows decision n
     seat: int
-    action: str | None = None
+    action: str | list[float] | None = None  # a move id, or in a continuous game a vector
     amount: int | None = None
     observation: Any = None  # the actor's view before it
     memory: Any = None
@@ -35,11 +35,12 @@ class Played:
 
 
 def played(step: Step, number: int, seat: int | None, public: bool) -> Played:
+    action = step.action if isinstance(step.action, list) else step.move
     if seat not in (None, step.seat):
-        return Played(number, step.seat, step.move, step.amount) if public else Played(number, step.seat)
+        return Played(number, step.seat, action, step.amount) if public else Played(number, step.seat)
     own = step.observation, step.memory and json.loads(step.memory), step.explanation, step.weights
     after = (step.after.chance, step.after.position) if seat is None else (None, None)
-    return Played(number, step.seat, step.move, step.amount, *own, *after)
+    return Played(number, step.seat, action, step.amount, *own, *after)
 
 
 def viewer(record: Record, seat: int | None) -> int | None:

@@ -74,7 +74,17 @@ class Playout:
         move, observation = self.state.action_to_move(choice.action, seat), self.state.view(seat)
         self._submit(seat, choice.action, choice.memory)
         action, memory, explanation, weights = choice
-        return Step(seat, action, *move, observation, self.settle(script), memory, explanation, weights)
+        box = self.game.action_box
+        return Step(
+            seat,
+            box.vector(action) if box else action,
+            *move,
+            observation,
+            self.settle(script),
+            memory,
+            explanation,
+            weights,
+        )
 
     # Following a record. Nothing here samples, and the state checks every action.
 

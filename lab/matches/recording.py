@@ -73,8 +73,8 @@ class Recorder:
             source={"environment": index, "episode": episode.number % (1 << book.TABLE_SHIFT)},
             choices=tables.choices(index),
         )
-        if episode.status == book.TRUNCATED and draft.standing.status == "ready":
-            draft.standing = transitions.become(draft.standing, "truncated", STOP_REASONS[book.TRUNCATED])
+        if episode.status in (book.TRUNCATED, book.LEFT) and draft.standing.status == "ready":
+            draft.standing = transitions.become(draft.standing, "truncated", STOP_REASONS[episode.status])
         elif episode.status == book.FORFEITED:
             reason = STOP_REASONS[book.FORFEITED]
             failed = transitions.become(draft.standing, "failed", f"seat {episode.turn} failed: {reason}", episode.turn)

@@ -1,0 +1,1 @@
+"""Classic control: one player, a drawn start, and a reward at every step."""
