@@ -10,6 +10,9 @@ SIZE = 480
 INK, PAPER, FELT, RED, GOLD = "#1d2025", "#f6f4ee", "#1f5c43", "#c22f2f", "#f2c94c"
 CARD_WIDTH, CARD_HEIGHT = 62, 88
 
+Span = tuple[float, float]  # from left to right
+ACROSS = (10, SIZE - 10)
+
 
 @functools.cache
 def font(size: int) -> Any:
@@ -21,11 +24,24 @@ def canvas(colour: str) -> tuple[Image.Image, ImageDraw.ImageDraw]:
     return image, ImageDraw.Draw(image)
 
 
-def centred(draw: ImageDraw.ImageDraw, y: float, text: str, colour: str = PAPER, size: int = 18) -> None:
-    """One line across the middle, in a smaller size if it would not fit."""
-    while size > 8 and draw.textlength(text, font(size)) > SIZE - 20:
+def centred(
+    draw: ImageDraw.ImageDraw, y: float, text: str, colour: str = PAPER, size: int = 18, span: Span = ACROSS
+) -> None:
+    """One line in the middle of a span, in a smaller size if it would not fit."""
+    while size > 8 and draw.textlength(text, font(size)) > span[1] - span[0]:
         size -= 1
-    draw.text((SIZE / 2, y), text, colour, font(size), anchor="mm")
+    draw.text((sum(span) / 2, y), text, colour, font(size), anchor="mm")
+
+
+def board_cells(board: list[str]) -> list[tuple[str, tuple[float, float, float]]]:
+    """Each letter of a board, with its square's centre and half side. There is room for a line above and below."""
+    rows, columns = len(board), len(board[0])
+    side = min((SIZE - 32) / columns, (SIZE - 88) / rows)
+    return [
+        (letter, (SIZE / 2 + (x - (columns - 1) / 2) * side, SIZE / 2 + (y - (rows - 1) / 2) * side, side / 2))
+        for y, line in enumerate(board)
+        for x, letter in enumerate(line)
+    ]
 
 
 def text_picture(text: str) -> Image.Image:
@@ -55,11 +71,11 @@ def _suit(draw: ImageDraw.ImageDraw, x: float, y: float, suit: str, colour: str)
     draw.polygon([(x, y - 4), (x + 5, y + 16), (x - 5, y + 16)], colour)
 
 
-def cards(draw: ImageDraw.ImageDraw, top: float, names: list[str]) -> None:
+def cards(draw: ImageDraw.ImageDraw, top: float, names: list[str], span: Span = ACROSS) -> None:
     """A centred row of cards, named like "As" or "K". One that starts with "?" lies face down."""
     pitch = CARD_WIDTH + 8
     for index, name in enumerate(names):
-        left = (SIZE - len(names) * pitch + 8) / 2 + index * pitch
+        left = (sum(span) - len(names) * pitch + 8) / 2 + index * pitch
         hidden = name.startswith("?")
         draw.rounded_rectangle(
             [left, top, left + CARD_WIDTH, top + CARD_HEIGHT], 7, "#35507a" if hidden else PAPER, PAPER, 3
@@ -72,12 +88,20 @@ def cards(draw: ImageDraw.ImageDraw, top: float, names: list[str]) -> None:
 
 
 def card_table(hands: list[list[str]], captions: list[str], board: list[str], middle: str, view: Any) -> Image.Image:
-    """Two hands across a table, with the viewer's at the bottom and the seat to act in gold."""
+    """Hands around a table: the viewer's at the bottom, the others in turn along the top, the seat to act in gold."""
     image, draw = canvas(FELT)
-    near = view["seat"] or 0
-    for seat, top, caption in ((1 - near, 40, 20), (near, 352, 460)):
-        cards(draw, top, hands[seat])
-        centred(draw, caption, captions[seat], GOLD if view["to_act"] == seat else PAPER)
+    near, width = view["seat"] or 0, (ACROSS[1] - ACROSS[0]) / (len(hands) - 1)
+    colours = [GOLD if view["to_act"] == seat else PAPER for seat in range(len(hands))]
+    cards(draw, 352, hands[near])
+    centred(draw, 460, captions[near], colours[near])
+    for place in range(len(hands) - 1):
+        seat, span = (near + 1 + place) % len(hands), (ACROSS[0] + place * width, ACROSS[0] + (place + 1) * width)
+        cards(draw, 40, hands[seat], span)
+        if width > 2 * CARD_WIDTH:
+            centred(draw, 20, captions[seat], colours[seat], span=span)
+        else:
+            for y, part in zip((24, 144), captions[seat].split(": ", 1), strict=True):
+                centred(draw, y, part, colours[seat], 12, span)
     cards(draw, 172, board)
     for index, line in enumerate(middle.splitlines()):
         centred(draw, (284 if board else 226) + 26 * index, line, size=17)

@@ -1,91 +1,111 @@
-"""Kuhn poker: three cards, one-chip antes, one round of one-chip bets."""
+"""Kuhn poker: one card more than there are seats, one-chip antes, one round of one-chip bets."""
 
 from typing import Any
 
+from ...kernels.bits import lowest, popcount, u64
 from ...kernels.jit import rule
-from ...kernels.row import CHANCE, HEADER, PLAYER, REASON, TERMINAL, Row, finish, listed, pick, turn
-from ...kernels.streams import below
+from ...kernels.row import CHANCE, COUNT, HEADER, PLAYER, REASON, TERMINAL, Row, finish, pick, turn
+from ..hands import NO_CARD, held, holding, offer, redrawn
 
 PASS, BET = 0, 1
 FOLD, SHOWDOWN = 0, 1
-NO_CARD = -1
+SEAT_SPAN = 16  # so that one number holds a card and its seat
 
-CARDS = HEADER  # one for each seat
-MOVES = CARDS + 2  # how many have been made
-BETS = MOVES + 1  # bit i is set if move i was a bet
-LIST = BETS + 1
-ROW_SIZE = LIST + 3
+PLAYERS = 0  # the only parameter
 
-# The observation: the seat, its card, then a pass/bet pair for each of three moves.
-SEE_SEAT, SEE_CARD, SEE_MOVES, OBSERVATION_SIZE = 0, 2, 5, 11
+HANDS, DECK = HEADER, HEADER + 1
+MOVES = DECK + 1  # how many have been made
+SEQUENCE = MOVES + 1  # two bits for each move: the low one for a pass, the high one for a bet
+BETTORS = SEQUENCE + 1  # a bit set of seats
+WINNER = BETTORS + 1
+LIST = WINNER + 1
 
-allows, deal = listed, pick
+deal = pick
 
 
 @rule
 def start(row: Row, params: Row) -> None:
-    row[CARDS] = row[CARDS + 1] = NO_CARD
-    row[MOVES] = row[BETS] = 0
-    row[LIST], row[LIST + 1], row[LIST + 2] = 0, 1, 2
-    turn(row, CHANCE, LIST, 3)
+    row[HANDS] = row[MOVES] = row[SEQUENCE] = row[BETTORS] = 0
+    row[DECK] = (2 << params[PLAYERS]) - 1
+    offer(row, LIST, row[DECK])
+
+
+@rule
+def allows(row: Row, params: Row, action: int) -> bool:
+    actions = row[DECK] if row[PLAYER] == CHANCE else 1 << PASS | 1 << BET
+    return 0 <= action <= params[PLAYERS] and actions >> action & 1 != 0
 
 
 @rule
 def apply(row: Row, params: Row, action: int) -> None:
-    if row[CARDS] == NO_CARD:
-        row[CARDS] = action
-        row[LIST], row[LIST + 1] = int(action == 0), 2 - (action == 2)
-        turn(row, CHANCE, LIST, 2)
-    elif row[CARDS + 1] == NO_CARD:
-        row[CARDS + 1] = action
-        row[LIST], row[LIST + 1] = PASS, BET
-        turn(row, 0, LIST, 2)
-    else:
-        facing_bet = row[BETS] != 0
-        row[BETS] |= action << row[MOVES]
-        row[MOVES] += 1
-        if facing_bet or (row[MOVES] == 2 and action == PASS):
-            finish(row, FOLD if facing_bet and action == PASS else SHOWDOWN)
+    seat, players = row[PLAYER], params[PLAYERS]
+    if seat == CHANCE:
+        row[HANDS] += holding(players + 1 - row[COUNT], action)
+        row[DECK] ^= 1 << action
+        if row[COUNT] > 2:
+            offer(row, LIST, row[DECK])
         else:
-            row[PLAYER] ^= 1
+            row[LIST], row[LIST + 1] = PASS, BET
+            turn(row, 0, LIST, 2)
+        return
+    row[SEQUENCE] |= 1 + action << 2 * row[MOVES]
+    row[MOVES] += 1
+    row[BETTORS] |= action << seat
+    row[PLAYER] = following = seat + 1 if seat + 1 < players else 0
+    if (row[BETTORS] or 1) >> following & 1:  # the turn is back with the first to bet, or all have passed
+        row[WINNER] = best_hand(row, players)
+        finish(row, FOLD if popcount(row[BETTORS]) == 1 else SHOWDOWN)
+
+
+@rule
+def contenders(row: Row) -> int:
+    """Once the betting is over, a bit set of the seats that have not folded."""
+    return row[BETTORS] or -1
+
+
+@rule
+def best_hand(row: Row, players: int) -> int:
+    best = 0
+    for seat in range(players):
+        best = max(best, (contenders(row) >> seat & 1) * (held(row[HANDS], seat) * SEAT_SPAN + seat))
+    return best % SEAT_SPAN
 
 
 @rule
 def stake(row: Row, seat: int) -> int:
-    """The ante, plus the bet if the seat made one. Seat 0 makes moves 0 and 2."""
-    return 1 + (row[BETS] & (0b010 if seat else 0b101) != 0)
+    return 1 + (row[BETTORS] >> seat & 1)
 
 
 @rule
 def reward(row: Row, params: Row, seat: int) -> float:
     if row[PLAYER] != TERMINAL:
         return 0.0
-    mine, theirs = stake(row, seat), stake(row, 1 - seat)
-    wins = mine > theirs if row[REASON] == FOLD else row[CARDS + seat] > row[CARDS + 1 - seat]
-    return float(theirs if wins else -mine)
+    return float((seat == row[WINNER]) * (params[PLAYERS] + popcount(row[BETTORS])) - stake(row, seat))
 
 
 @rule
 def observe(row: Row, params: Row, seat: int, out: Any) -> None:
-    out[SEE_SEAT + seat] = 1
-    if row[CARDS + seat] != NO_CARD:
-        out[SEE_CARD + row[CARDS + seat]] = 1
-    for move in range(row[MOVES]):
-        out[SEE_MOVES + 2 * move + (row[BETS] >> move & 1)] = 1
+    """The seat, its card, then a pass/bet pair for each move."""
+    players, card = params[PLAYERS], held(row[HANDS], seat)
+    out[u64(seat)] = 1
+    if card != NO_CARD:
+        out[u64(players + card)] = 1
+    moves = row[SEQUENCE]
+    while moves:
+        out[u64(2 * players + 1 + lowest(moves))] = 1
+        moves &= moves - 1
 
 
 @rule
-def shown(row: Row) -> bool:
-    return row[PLAYER] == TERMINAL and row[REASON] == SHOWDOWN
+def shown(row: Row) -> int:
+    """A bit set of the seats whose cards lie open."""
+    return contenders(row) if row[PLAYER] == TERMINAL and row[REASON] == SHOWDOWN else 0
 
 
 @rule
 def resample(row: Row, params: Row, seat: int, key: int) -> None:
-    other = CARDS + 1 - seat
-    if row[other] == NO_CARD or shown(row):
-        return
-    if row[CARDS + seat] == NO_CARD:
-        start(row, params)
-        apply(row, params, below(key, 3))
-    else:
-        row[other] = (row[CARDS + seat] + 1 + below(key, 2)) % 3
+    dealt = params[PLAYERS] + 1 - popcount(row[DECK])
+    hidden = (1 << dealt) - 1 & ~(shown(row) | 1 << seat)
+    row[HANDS], row[DECK] = redrawn(row[HANDS], row[DECK], hidden, seat, key)
+    if row[PLAYER] == CHANCE:
+        offer(row, LIST, row[DECK])

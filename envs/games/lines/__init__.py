@@ -1,0 +1,1 @@
+"""What the games of stones in a line share."""
