@@ -50,7 +50,7 @@ def _options(state: State, seat: int | None = None) -> list[Any]:
 
 def _same(first: State, second: State) -> bool:
     def facts(state: State) -> Any:
-        options = [_options(state, seat) for seat in state.actors() or [None]]
+        options = [_options(state, seat) for seat in state.actors()] or _options(state)
         return str(state), state.history(), state.current_player(), options, state.returns()
 
     return bool(facts(first) == facts(second))
@@ -224,7 +224,8 @@ def _check_seen(observation: Any, mask: Any, state: State, seat: int) -> None:
 def _respond(env: Any, agent: str, seen: Any, rng: random.Random) -> Any:
     """Check what an agent is shown, and return a random action that it allows, if there is one."""
     state, seat, box = env.game_state(), env.possible_agents.index(agent), env.game.action_box
-    _check_seen(*((seen, None) if box else (seen["observation"], seen["action_mask"])), state, seat)
+    observation, mask = (seen, None) if box else (seen["observation"], seen["action_mask"])
+    _check_seen(observation, mask, state, seat)
     if box:
         return box.vector(box.random_ids(np.array([rng.getrandbits(63)]))[0])
     return rng.choice(np.flatnonzero(seen["action_mask"]).tolist() or [None])

@@ -87,7 +87,8 @@ class Versus:
             unfinished = (tables.status == LIVE) | (tables.status == TRUNCATED)
             out = unfinished & tables.has_left(tables.all, self.seats)
             tables.status[out], tables.turn[out] = LEFT, TERMINAL
-        return ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]
+        waiting: Indices = ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]
+        return waiting
 
     def _reply(self) -> None:
         tables = self.tables
@@ -133,7 +134,7 @@ class Versus:
 
         turns, extra = self.tables.restore(snapshot, self._face, seed, read)
         self._seat(self.tables.all, turns)
-        self._open(((self.tables.turn != self.seats) & (self.tables.status == LIVE)).nonzero()[0])  # held, but not over
+        self._open(np.flatnonzero((self.tables.turn != self.seats) & (self.tables.status == LIVE)))  # these were held
         return extra
 
     def close(self) -> None:

@@ -56,7 +56,7 @@ class ActionBox:
             where = f" of environment {at}" if count > 1 else ""
             raise IllegalAction(f"Action {shown(given[at].tolist())}{where} is outside the action space, {self}.")
         if self.size == 1:
-            return rounded.view("<u4")[:, 0] + np.int64(self.marker)
+            return np.asarray(rounded.view("<u4")[:, 0] + np.int64(self.marker))
         return np.array([int.from_bytes(row.tobytes(), "little") + self.marker for row in rounded], object)
 
     def id(self, vector: Any) -> int:

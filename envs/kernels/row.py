@@ -87,6 +87,11 @@ def seed_from(row: Row, params: Row, key: int) -> int:
 
 
 @rule
+def nothing_hidden(row: Row, params: Row, seat: int, key: int) -> None:
+    """`resample` for a game of perfect information."""
+
+
+@rule
 def number_in(action: int) -> Any:
     """The float32 in the id of a continuous action, where the `ActionBox` has one number."""
     return np.uint32(action & 2**32 - 1).view(np.float32)

@@ -221,6 +221,7 @@ def marked(seat: int, text: str) -> str:
 @functools.lru_cache(maxsize=8)
 def _flatten(game: Game, kind: type) -> Tree:
     """`kind` tells a game from an equal one whose class has been defined again."""
+    game.num_distinct_actions()  # refuses a continuous game
     if game.game_type.chance_mode == ChanceMode.SAMPLED_STOCHASTIC:
         raise Unsupported(f"{shown(str(game))} has sampled chance, and the solvers need every outcome's probability.")
     _probe(game)

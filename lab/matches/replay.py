@@ -30,7 +30,7 @@ class Frame(NamedTuple):
         decision = self.decision
         if decision is None:
             return "Start"
-        move = "moves unseen" if decision.action is None else move_text(decision.action, decision.amount)
+        move = "moves unseen" if decision.action is None else move_text(str(decision.action), decision.amount)
         return f"{self.at}. Seat {decision.seat}: {move}"
 
     def diagram(self) -> str:

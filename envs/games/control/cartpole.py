@@ -5,7 +5,7 @@ from typing import Any
 
 from ...kernels.bits import as_word
 from ...kernels.jit import rule
-from ...kernels.row import CHANCE, PLAYER, Row, finish, seed_from
+from ...kernels.row import CHANCE, PLAYER, Row, finish, nothing_hidden, seed_from
 from . import episode
 from .episode import VALUES, value
 
@@ -17,7 +17,7 @@ GRAVITY, PUSH, TICK = 9.8, 10.0, 0.02
 POLE_MASS, MASS, HALF_POLE = 0.1, 1.1, 0.5
 TRACK, MOST_ANGLE = 2.4, 12 * 2 * math.pi / 360
 
-start, deal, reward, resample = episode.start, seed_from, episode.reward, episode.resample
+start, deal, reward, resample = episode.start, seed_from, episode.reward, nothing_hidden
 
 
 @rule

@@ -57,8 +57,3 @@ def value(row: Row, index: int) -> float:
 @rule
 def reward(row: Row, params: Row, seat: int) -> float:
     return as_float(row[PAID])
-
-
-@rule
-def resample(row: Row, params: Row, seat: int, key: int) -> None:
-    """Nothing is hidden."""

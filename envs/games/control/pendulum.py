@@ -7,7 +7,7 @@ import numpy as np
 
 from ...kernels.bits import as_word
 from ...kernels.jit import rule
-from ...kernels.row import CHANCE, PLAYER, Row, is_number_within, number_in, seed_from
+from ...kernels.row import CHANCE, PLAYER, Row, is_number_within, nothing_hidden, number_in, seed_from
 from . import episode
 from .episode import VALUES, value
 
@@ -17,7 +17,7 @@ PULL, LEVERAGE = 15.0, np.float32(3)  # angular acceleration by gravity when lev
 SPIN_COST, TORQUE_COST = 0.1, np.float32(0.001)
 MOST_COST = 16.274  # a little above pi**2 + SPIN_COST * MOST_SPIN**2 + TORQUE_COST * MOST_TORQUE**2
 
-start, deal, reward, resample = episode.start, seed_from, episode.reward, episode.resample
+start, deal, reward, resample = episode.start, seed_from, episode.reward, nothing_hidden
 
 
 @rule
