@@ -69,6 +69,13 @@ def _turn_taker(play: Any, choosers: tuple[Any, ...], owns_type: Any, arrays_typ
     return functools.partial(_take_turns_kernel.compile(types), *addresses)
 
 
+def _has_kernel(tables: Tables, player: Opponent) -> bool:
+    """Whether one compiled call is all that the player's `act` does."""
+    if type(player).act is Uniform.act:
+        return not (tables.rows.dtype.hasobject or tables.box)
+    return type(player).act is CompiledOpponent.act
+
+
 def _batched(tables: Tables, players: tuple[Opponent, Opponent]) -> Any:
     """The players' kernels, and what each takes as its own argument in one thread."""
     uniform = tables.kernels.random_actions, False
@@ -94,9 +101,7 @@ def _play_compiled(tables: Tables, live: Indices, players: tuple[Opponent, Oppon
 def play_out(tables: Tables, live: Indices, players: tuple[Opponent, Opponent], seat: int) -> list[str]:
     """Finish the games at these tables, the first player in `seat`. Return the reasons for failures."""
     reasons: list[str] = []
-    if not tables.rows.dtype.hasobject and all(
-        type(each).act in (CompiledOpponent.act, Uniform.act) for each in players
-    ):
+    if all(_has_kernel(tables, player) for player in players):
         _play_compiled(tables, live, players, seat)
         return reasons
     live = live.copy()

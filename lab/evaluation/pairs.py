@@ -65,7 +65,7 @@ def evaluate(
     game, seed, pairs = load_game(game), checked_seed(seed), whole("pairs", pairs, 1, MAX_PAIRS)
     opening = game.opening_length() if opening is None else whole("opening", opening, 0, 1000)
     players, seats = (load_opponent(player, game), load_opponent(opponent, game)), game.num_players()
-    per_table = game.observation_tensor_size() + game.num_distinct_actions()
+    per_table = game.observation_tensor_size() + game.mask_size
     per_table += min(game.max_game_length(), 10**6) if game.game_type.dynamics == "simultaneous" else 0
     size = max(1, min(pairs, BATCH, BATCH_NUMBERS // per_table))
     tables = Tables(game, size, seed=seed, max_steps=max_steps, on_illegal="terminate", threads=threads)
