@@ -38,8 +38,8 @@ class Stack(NamedTuple):
     control: Any
 
 
-def _entry(stack: Stack, frame: Any) -> Any:
-    return stack.table[frame[POSITION] & len(stack.table) - 1]
+def _slot(stack: Stack, frame: Any) -> int:
+    return int(frame[POSITION] & len(stack.table) - 1)
 
 
 def _open(stack: Stack, params: Row, seat: int, ply: int) -> bool:
@@ -57,7 +57,7 @@ def _open(stack: Stack, params: Row, seat: int, ply: int) -> bool:
         value[BEST] = 0.0
         return True
     frame[POSITION] = rows.position(row, frame[PATH])
-    entry = _entry(stack, frame)
+    entry = stack.table[_slot(stack, frame)]
     if entry[LOCK] == frame[POSITION] ^ stack.control[SEARCH] and entry[ENTRY_INDEX] < row[COUNT]:
         frame[FAVOURITE] = entry[ENTRY_INDEX]
         low, high = value[EARNED] + as_float(entry[AT_LEAST]), value[EARNED] + as_float(entry[AT_MOST])
@@ -124,7 +124,7 @@ def _absorb(stack: Stack, seat: int, ply: int) -> None:
 
 def _store(stack: Stack, ply: int) -> None:
     frame, value = stack.frames[ply], stack.values[ply]
-    entry, rest = _entry(stack, frame), value[BEST] - value[EARNED]
+    entry, rest = stack.table[_slot(stack, frame)], value[BEST] - value[EARNED]
     entry[LOCK], entry[ENTRY_INDEX] = frame[POSITION] ^ stack.control[SEARCH], frame[BEST_INDEX]
     entry[ENTRY_DEPTH] = frame[DEPTH] if frame[CUT] else TO_THE_END
     entry[AT_LEAST] = as_word(rest if value[BEST] > value[ALPHA] else -math.inf)
