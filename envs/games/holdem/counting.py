@@ -14,11 +14,10 @@ import numpy as np
 from ...kernels.bits import popcount, u64
 from ...kernels.jit import rule
 from ...kernels.row import Row
-from .ranking import FLUSH, TALLY, rank_of, with_cards
+from .ranking import DECK_SIZE, FLUSH, SUIT, TALLY, rank_of, with_cards
 from .rules import HOLE_CARDS
 from .sampling import BOARD_SIZE
 
-SUIT = 0x1FFF  # one suit's bits of a mask
 WIN, TIE = 1 << 32, 1  # one word counts both
 RANK_PAIRS, SUIT_PATTERNS = 13 * 14 // 2, 1 << 6
 MATCHUPS = RANK_PAIRS * RANK_PAIRS * SUIT_PATTERNS
@@ -82,7 +81,7 @@ def count_boards(hand: Row, other: Row, board: Row) -> tuple[int, int, int]:
     their, their_mask = with_cards(tally, mask, other, 0, 2)
     missing, seen, left, boards = BOARD_SIZE - len(board), own_mask | their_mask, 0, 1
     for index in range(missing):
-        boards = boards * (popcount(~seen & (1 << 52) - 1) - index) // (index + 1)
+        boards = boards * (DECK_SIZE - popcount(seen) - index) // (index + 1)
     for suit in range(4):
         left += unseen_ranks(seen, suit)
     total = count_ranks(own, their, left, missing, 0, 0)[0]

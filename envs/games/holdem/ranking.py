@@ -27,6 +27,7 @@ EMPTY_TALLY, FLUSH_BITS = 0x3333 << SUIT_SHIFT, 0x8888 << SUIT_SHIFT
 _RANK_TALLY = np.array([5**rank if rank < LOW_RANKS else 5 ** (rank - LOW_RANKS) << HIGH_SHIFT for rank in range(13)])
 TALLY: Row = np.array([_RANK_TALLY[card // 4] + (1 << SUIT_SHIFT + 4 * (card % 4)) for card in range(DECK_SIZE)])
 MASK: Row = np.array([1 << 13 * (card % 4) + card // 4 for card in range(DECK_SIZE)])
+SUIT = (1 << 13) - 1  # one suit's bits of a mask
 
 
 def _extend(hands: Any, ranks: Any, cards: Any, has_room: Any) -> tuple[Any, Any]:
@@ -78,7 +79,7 @@ def rank_of(tally: int, mask: int) -> int:
     """The rank of the best five of seven cards; lower is better. Seven cards with a flush hold no better pattern."""
     if tally & FLUSH_BITS:
         suit = (lowest(tally & FLUSH_BITS) - SUIT_SHIFT) >> 2
-        return int(FLUSH[u64(mask >> 13 * suit & 0x1FFF)])
+        return int(FLUSH[u64(mask >> 13 * suit & SUIT)])
     return int(
         UNSUITED[u64(HIGH_START[u64(tally >> HIGH_SHIFT & HIGH_FIELD)]) + u64(LOW_INDEX[u64(tally & LOW_FIELD)])]
     )

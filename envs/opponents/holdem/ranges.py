@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...games.holdem import rules
-from ...games.holdem.ranking import EMPTY_TALLY, MASK, TALLY, rank_of, with_cards
+from ...games.holdem.ranking import EMPTY_TALLY, MASK, SUIT, TALLY, rank_of, with_cards
 from ...games.holdem.rules import ACTIONS, ALL_CARDS, CARDS, DEALT, HOLE_CARDS, KEPT_ACTIONS, PREFLOP, STREET, TOTALS
 from ...games.holdem.sampling import shuffle
 from ...kernels.bits import popcount, u64
@@ -13,9 +13,9 @@ from ...kernels.streams import below, draw, unit
 from .preflop import HANDS
 
 NARROWEST = 0.035  # no betting is taken to mean a smaller share of hands than this
-LOOSE_ENTRIES = 0.15  # how often a seat holds any two cards, whatever it did before the flop
+LOOSE_ENTRIES = 0.2  # how often a seat holds any two cards, whatever it did before the flop
 CONTINUING = 0.5  # the share of a range that is taken to call a raise
-SUIT, EIGHT = 0x1FFF, 1 << 6
+EIGHT = 1 << 6
 PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS = (kind << 26 for kind in range(1, 8))
 # The scratch row holds the deck, then a round of samples: each a strength, and two bits of half pots won.
 SAMPLED, ROUND = 64, 64
@@ -36,7 +36,8 @@ def starting_share(row: Row, params: Row, other: int) -> float:
         total = min(row[TOTALS + index], stack)
         raised = total > high
         if raised:
-            raiser = min(0.85, 3.2 * (total / params[rules.BIG_BLIND]) ** -0.8) * 0.5**raises
+            raiser = min(0.85, 2.4 * (total / params[rules.BIG_BLIND]) ** -0.62)  # near the push-or-fold equilibrium
+            raiser *= (0.8 if total == stack else 0.45) ** raises
             high, raises = total, raises + 1
         if index & 1 != other and raises:  # the button, seat 1, acts first
             share = min(share, raiser if raised else 0.9 * raiser + min(raiser, 0.2))
@@ -47,25 +48,24 @@ def starting_share(row: Row, params: Row, other: int) -> float:
 def read_range(row: Row, params: Row, other: int) -> Range:
     """After the flop each bet or call narrows the range by more the larger it is, and a check widens it again."""
     stack = min(params[rules.STACKS], params[rules.STACKS + 1])
-    pot, share, bluffs = 2 * params[rules.BIG_BLIND], 1.0, 0.0
+    pot, share, bluffs = 0, 1.0, 0.0
     for street in range(min(row[STREET], rules.RIVER) + 1):
-        high, size = 0, 0.0
+        high, size = params[rules.BIG_BLIND] if street == PREFLOP else 0, 0.0
         for index in range(min(row[ACTIONS + street], KEPT_ACTIONS)):
-            total = min(row[TOTALS + street * KEPT_ACTIONS + index], stack - pot // 2 * (street > PREFLOP))
+            total = min(row[TOTALS + street * KEPT_ACTIONS + index], stack - pot // 2)
             if total > high:
                 size = (total - high) / (pot + 2 * high)
             if street > PREFLOP and index & 1 == other:
                 if total > high:
-                    share /= (1.5 + min(size, 6.0)) * (1.4 if high else 1)
-                    # As many bluffs as make a call break even on the river, and more while cards are to come.
-                    bluffs = min(size, 1.0) / (1 + 2 * min(size, 1.0)) * (0.7 if high else 1)
-                    bluffs += 0.06 * (rules.RIVER - street)
+                    share /= (1.5 + min(size, 6.0)) * (1.6 if high else 1)
+                    odds = min(size, 1.0) / (1 + 2 * min(size, 1.0))  # the share of bluffs at which a call breaks even
+                    bluffs = odds * (0.7 if high else 1.3) + 0.04 * (rules.RIVER - street)
                 elif total:
                     share, bluffs = share / (1 + 0.7 * size), 0.1
                 else:
                     share, bluffs = min(1.0, 1.3 * share), 0.3
             high = max(high, total)
-        pot = pot + 2 * high if street > PREFLOP else max(pot, 2 * high)
+        pot += 2 * high
     return Range(starting_share(row, params, other), max(share, NARROWEST), bluffs)
 
 

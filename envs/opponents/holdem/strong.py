@@ -33,7 +33,8 @@ SAMPLE_LANE, SIZE_LANE, MIX_LANE = range(3)
 SIZES = ((0.75, 1.0, 1.0, 1.25), (0.33, 0.5, 0.75, 1.0), (0.5, 0.75, 1.0, 1.25), (0.5, 0.75, 1.0, 1.5))
 OPENING_SIZES = (0.5, 0.625, 0.75, 1.0)
 PUSH_OR_FOLD = 11  # big blinds
-OPENS, TRAPS = 0.85, 0.12
+OPENS, TRAPS = 0.9, 0.15  # shares of starting hands, and of strong hands that only check or call
+VALUE = 0.55  # the equity against calling hands above which it raises
 MOST_ROUNDS = 8
 
 
@@ -64,13 +65,13 @@ def realised(spot: Spot, street: int) -> float:
 def bluff_rate(spot: Spot, street: int, share: float, when_called: float) -> float:
     """Before the river it bluffs hands that can improve; on the river, those that cannot win a showdown."""
     if street == RIVER:
-        return 0.0 if share > 0.2 else 0.03 if spot.owed else 0.3
+        return 0.0 if share > 0.2 else 0.03 if spot.owed else 0.45
     if street == PREFLOP:
         return 0.1 if when_called > 0.3 and spot.blinds < 5 else 0.0
     drawing = when_called > 0.25 and when_called > 0.75 * share  # it does about as well against good hands as bad
     if spot.owed:
         return 0.15 if drawing else 0.02
-    rate = 0.6 if drawing else 0.3 if share < 0.4 else 0.15 if street == FLOP else 0.0
+    rate = 0.75 if drawing else 0.45 if share < 0.4 else 0.15 if street == FLOP else 0.0
     return rate if spot.seat == BUTTON else 0.6 * rate
 
 
@@ -87,9 +88,9 @@ def by_ranges(row: Row, params: Row, settings: Any, scratch: Row, key: int) -> t
     if spot.can_raise:
         fraction, mix = SIZES[street][below(draw(key, SIZE_LANE), len(SIZES[0]))], unit(draw(key, MIX_LANE))
         all_in, last_word = commits(spot, fraction), street == RIVER and (spot.seat == BUTTON or spot.owed > 0)
-        needed = 0.52
-        if all_in and street < RIVER:  # with cards to come, an all-in also gains the equity of the hands that fold
-            needed = min(needed, 0.05 + spot.behind / (spot.pot + 2 * spot.behind)) if share > 0.5 else needed
+        needed = VALUE
+        if all_in and street < RIVER and share > 0.5:  # a favourite pushes at pot odds, and so denies free cards
+            needed = spot.behind / (spot.pot + 2 * spot.behind)
         if when_called > needed:
             if mix < TRAPS and not last_word:
                 return CALL, AS_TRAP + share

@@ -84,18 +84,18 @@ class Tight(Style):
     """Plays few hands, bets good ones, hardly bluffs, and believes a bet."""
 
     name = "tight"
-    parameter_specification = _style(plays=0.3, raises=0.2, bets_above=0.7, bluffs=0.03, caution=0.6, size=0.75)
+    parameter_specification = _style(plays=0.2, raises=0.15, bets_above=0.75, bluffs=0.03, caution=1.0, size=0.6)
 
 
 class Loose(Style):
     """Plays nearly every hand, seldom raises, and calls too much."""
 
     name = "loose"
-    parameter_specification = _style(plays=0.9, raises=0.1, bets_above=0.8, bluffs=0.05, caution=0.0, size=0.5)
+    parameter_specification = _style(plays=0.9, raises=0.1, bets_above=0.85, bluffs=0.03, caution=0.0, size=0.5)
 
 
 class Aggressive(Style):
     """Raises most of the hands that it plays, bets the pot, and bluffs often."""
 
     name = "aggressive"
-    parameter_specification = _style(plays=0.7, raises=0.65, bets_above=0.6, bluffs=0.45, caution=0.3, size=1.0)
+    parameter_specification = _style(plays=0.75, raises=0.7, bets_above=0.55, bluffs=0.6, caution=0.05, size=1.0)
