@@ -20,7 +20,7 @@ def _caption(view: Any, seat: int) -> str:
 
 
 def _name(view: Any, seat: int) -> str:
-    return f"Seat {seat}" + " (you)" * (view["seat"] == seat)
+    return f"Seat {seat} (you)" if view["seat"] == seat else f"Seat {seat}"
 
 
 def _clock(view: Any) -> str:
