@@ -1,8 +1,8 @@
 """Exact showdown counts over every board, without visiting every board.
 
 Suits matter only for flushes. So boards are first counted by their ranks alone, as if there were no flushes, and then
-corrected suit by suit where that suit makes one: a board cannot give flushes in two. Before the flop, that is about
-30,000 cases in place of 1.7 million.
+corrected suit by suit where that suit makes one: a board cannot give flushes in two. Before the flop, that is tens of
+thousands of cases in place of 1.7 million.
 """
 
 import itertools

@@ -60,9 +60,10 @@ def _rank_pairs(term: re.Match[str]) -> list[tuple[int, int]]:
     if high == low and term[3]:
         return []
     if term[4]:
-        end = (len(RANKS) - 1,) * 2 if high == low else (high, high - 1)
+        end = (len(RANKS) - 1, len(RANKS) - 1) if high == low else (high, high - 1)
     elif term[5]:
-        end = tuple(sorted(map(RANKS.index, term.group(5, 6)), reverse=True))
+        ranks = [*map(RANKS.index, term.group(5, 6))]
+        end = max(ranks), min(ranks)
         if term[7] != term[3] or (high == low) != (end[0] == end[1]):
             return []
     else:
