@@ -344,3 +344,18 @@ def test_a_match_replays_and_its_branch_gets_the_same_food(spec, tmp_path):
         branch = lab.branch(match.id, revision=match.revision, at=1)
         branch = lab.run(branch.id, revision=branch.revision)
         assert (branch.position, branch.returns, branch.reason) == (match.position, match.returns, match.reason)
+
+
+def test_a_dead_snake_leaves_while_the_others_play_on():
+    spec, up, down, left = "snake(players=3)", 0, 1, 2
+    env = parallel_env(spec, seed=0)
+    env.reset()
+    for _ in range(2):
+        _, rewards, terminated, truncated, _ = env.step({"player_0": up, "player_1": down, "player_2": left})
+    assert env.agents == ["player_0", "player_1"] and rewards["player_2"] == -1
+    assert list(terminated.values()) == [False, False, True] and not any(truncated.values())
+    assert set(env.step({"player_0": up, "player_1": down})[1]) == {"player_0", "player_1"}
+
+    learner = gym_env(spec, opponent="forager", seat=2, seed=0)
+    learner.reset()
+    assert [learner.step(left) for _ in range(2)][1][1:4] == (-1, True, False)
