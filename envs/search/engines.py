@@ -24,7 +24,8 @@ MAX_EDGES, EDGES_PER_NODE, MAX_ENTRIES = 2**25, 64, 2**20
 
 def _bind(template: ModuleType, label: str, rules: Any, tools: Any) -> Kernels:
     estimate = getattr(rules, "estimate", rows.no_estimate)
-    return Kernels(template, f"search for {label}", compiled=tools is rows, rules=rules, rows=tools, estimate=estimate)
+    bindings = {"rules": rules, "rows": tools, "estimate": estimate, "guided": estimate is not rows.no_estimate}
+    return Kernels(template, f"search for {label}", compiled=tools is rows, **bindings)
 
 
 _bind_once = functools.cache(_bind)
@@ -100,6 +101,7 @@ class Minimax:
             np.zeros((plies, minimax.FRAME_SIZE), np.int64),
             np.zeros((plies, minimax.VALUES_SIZE)),
             np.zeros((plies, plies), np.int64),
+            np.empty((plies, game.num_distinct_actions())),
             np.zeros(plies, np.int64),
             np.zeros((_power_of_two(min(MAX_ENTRIES, budget.nodes, width**budget.depth)), minimax.ENTRY_SIZE), "q"),
             np.zeros(minimax.CONTROL_SIZE, np.int64),

@@ -16,9 +16,10 @@ RELEASE_GIL = True
 rules: Rules = UNBOUND
 rows: Any = UNBOUND
 estimate: Any = UNBOUND
+guided: bool = UNBOUND  # whether the game has an estimate of its own
 
 # A frame's integers. DEPTH is the decisions left to search; CUT says that a line below it ended for lack of depth.
-DEPTH, CUT, PATH, POSITION, TRIED, FAVOURITE, KILLER, OFFSET, INDEX, BEST_INDEX, LINE_LENGTH, FRAME_SIZE = range(12)
+DEPTH, CUT, PATH, POSITION, TRIED, FAVOURITE, OFFSET, INDEX, BEST_INDEX, LINE_LENGTH, FRAME_SIZE = range(11)
 # Its floats: the window that it was given, the best value so far, the rewards on the way here, the child's probability.
 ALPHA, BETA, BEST, EARNED, SHARE, VALUES_SIZE = range(6)
 # A table entry bounds the rewards after its position. The bounds are float bits.
@@ -33,6 +34,7 @@ class Stack(NamedTuple):
     frames: Any  # [plies, FRAME_SIZE]
     values: Any  # [plies, VALUES_SIZE]
     lines: Any  # [plies, plies] the best line from each ply
+    ranks: Any  # [plies, actions] how good each listed action looks; -inf once it is tried
     killers: Any  # [plies] the action that last refuted a move at this ply
     table: Any  # [a power of two, ENTRY_SIZE]
     control: Any
@@ -46,7 +48,7 @@ def _open(stack: Stack, params: Row, seat: int, ply: int) -> bool:
     """Set up a frame whose row, window, depth and rewards are in place. Return False if its value is already known."""
     row, frame, value = stack.rows[ply], stack.frames[ply], stack.values[ply]
     frame[TRIED] = frame[CUT] = frame[LINE_LENGTH] = frame[OFFSET] = 0
-    frame[FAVOURITE] = frame[KILLER] = NONE
+    frame[FAVOURITE] = NONE
     value[BEST] = value[EARNED]
     if row[PLAYER] == TERMINAL:
         return False
@@ -64,21 +66,41 @@ def _open(stack: Stack, params: Row, seat: int, ply: int) -> bool:
         if ply and entry[ENTRY_DEPTH] >= frame[DEPTH] and (low >= value[BETA] or high <= value[ALPHA] or low == high):
             value[BEST], frame[CUT] = low if low >= value[BETA] else high, entry[ENTRY_DEPTH] != TO_THE_END
             return False
-    for index in range(row[COUNT]):
-        if row[row[FIRST] + index] == stack.killers[ply] and index != frame[FAVOURITE]:
-            frame[KILLER] = index
     value[BEST] = -math.inf if row[PLAYER] == seat else math.inf
     return True
 
 
-def _next_index(frame: Any, count: int) -> int:
-    """The table's action, then the killer, then the rest from OFFSET on. NONE once all are tried."""
-    while frame[TRIED] < count + 2:
-        turn, frame[TRIED] = frame[TRIED], frame[TRIED] + 1
-        index = frame[FAVOURITE + turn] if turn < 2 else (frame[OFFSET] + turn - 2) % count
-        if index != NONE and (turn < 2 or (index != frame[FAVOURITE] and index != frame[KILLER])):
-            return int(index)
-    return NONE
+def _rank(stack: Stack, params: Row, seat: int, ply: int) -> None:
+    """Rank by the game's estimate after each action, where the search below is worth it. Else put the killer first."""
+    row, frame, child, count = stack.rows[ply], stack.frames[ply], stack.rows[ply + 1], stack.rows[ply, COUNT]
+    for index in range(count):
+        action = row[row[FIRST] + index]
+        if ply == 0:
+            rank = -float((index - frame[OFFSET]) % count)
+        elif guided and frame[DEPTH] > 1:
+            rows.copy(row, child)
+            rules.apply(child, params, action)
+            rank = rules.reward(child, params, seat)
+            rank += 0.0 if child[PLAYER] == TERMINAL else estimate(child, params, seat)
+            rank = rank if row[PLAYER] == seat else -rank
+        else:
+            rank = 1.0 if action == stack.killers[ply] else 0.0
+        stack.ranks[ply, index] = -math.inf if index == frame[FAVOURITE] else rank
+
+
+def _next_index(stack: Stack, params: Row, seat: int, ply: int) -> int:
+    """The table's action, which often makes ranking needless, then the rest by rank. NONE once all are tried."""
+    frame, count = stack.frames[ply], stack.rows[ply, COUNT]
+    frame[TRIED] += 1
+    if frame[TRIED] > count:
+        return NONE
+    if frame[TRIED] == 1 and frame[FAVOURITE] != NONE:
+        return int(frame[FAVOURITE])
+    if frame[TRIED] == 1 + (frame[FAVOURITE] != NONE):
+        _rank(stack, params, seat, ply)
+    index = int(stack.ranks[ply, :count].argmax())
+    stack.ranks[ply, index] = -math.inf
+    return index
 
 
 def _descend(stack: Stack, params: Row, seat: int, ply: int) -> bool:
@@ -96,7 +118,7 @@ def _descend(stack: Stack, params: Row, seat: int, ply: int) -> bool:
         if alpha >= beta and frame[TRIED]:
             stack.killers[ply] = stack.lines[ply, 0]
             return False
-        frame[INDEX] = _next_index(frame, row[COUNT])
+        frame[INDEX] = _next_index(stack, params, seat, ply)
         if frame[INDEX] == NONE:
             return False
         action = row[row[FIRST] + frame[INDEX]]
@@ -141,7 +163,7 @@ def search(arrays: Any, params: Row, depth: int, low: float, high: float, key: i
             rules.resample(stack.rows[0], params, seat, key)  # in case the row holds a random stream
         root[DEPTH], root[PATH], value[ALPHA], value[BETA], value[EARNED] = depth, 0, low, high, 0.0
         _open(stack, params, seat, ply)
-        root[FAVOURITE], root[KILLER] = previous if depth > 1 else NONE, NONE
+        root[FAVOURITE] = previous if depth > 1 else NONE
         root[OFFSET] = below(key, stack.rows[0, COUNT])  # equal moves are chosen at random
     while stack.control[NODES] < nodes:
         if _descend(stack, params, seat, ply):
