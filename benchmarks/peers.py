@@ -9,19 +9,21 @@ from .loops import aec_loop, legal_choice, ppo_loop, state_loop
 from .timing import Work
 
 BATCH = 1024
-OPENSPIEL = {
-    "chess": "chess",
-    "kuhn_poker": "kuhn_poker",
+OPENSPIEL = {  # the games that it names differently
     "holdem": "universal_poker(betting=nolimit,bettingAbstraction=fchpa,numPlayers=2,blind=100 50,firstPlayer=2 1 1 1,"
     "numRounds=4,numSuits=4,numRanks=13,numHoleCards=2,numBoardCards=0 3 1 1,stack=20000 20000)",
 }
-PETTINGZOO = {"chess": "classic/chess-v6", "holdem": "classic/texas_holdem_no_limit-v6"}
+PETTINGZOO = {
+    "chess": "classic/chess-v6",
+    "connect_four": "classic/connect_four-v3",
+    "holdem": "classic/texas_holdem_no_limit-v6",
+}
 
 
 def openspiel_state(name: str) -> Work:
     import pyspiel
 
-    return state_loop(pyspiel.load_game(OPENSPIEL[name]))
+    return state_loop(pyspiel.load_game(OPENSPIEL.get(name, name)))
 
 
 def openspiel_observed(name: str) -> Work:
@@ -29,7 +31,7 @@ def openspiel_observed(name: str) -> Work:
     import pyspiel
     from open_spiel.python.observation import make_observation
 
-    game = pyspiel.load_game(OPENSPIEL[name])
+    game = pyspiel.load_game(OPENSPIEL.get(name, name))
     observation = make_observation(game)
     return state_loop(game, lambda state: observation.set_from(state, state.current_player()))
 

@@ -57,10 +57,9 @@ def random_games(spec, count):
                 break
             action = rng.choice(other.legal_actions())
             mine, other = mine.child(action), other.child(action)
-        assert str(pyspiel.deserialize_game_and_state(serialize_game_and_state(spec, mine))[1]) == str(mine)
-        assert str(deserialize_game_and_state(pyspiel.serialize_game_and_state(other.get_game(), other))[1]) == str(
-            mine
-        )
+        ours, theirs = serialize_game_and_state(spec, mine), pyspiel.serialize_game_and_state(other.get_game(), other)
+        assert str(pyspiel.deserialize_game_and_state(ours)[1]) == str(mine)
+        assert str(deserialize_game_and_state(theirs)[1]) == str(mine)
 
 
 def check_published(name):
