@@ -1,13 +1,13 @@
-"""Games in other ecosystems' shapes: one learner against built-in opponents."""
+"""Games in other ecosystems' shapes: one learner against built-in opponents, and OpenSpiel's games."""
 
 from typing import Any
 
-from ..envs import Game
-from .extra import require_train
+from ..envs import Game, load_game
+from .extra import require_openspiel, require_train
 from .gym import gym_env
 from .vector import vector_env
 
-__all__ = ["gym_env", "sb3_env", "vector_env"]
+__all__ = ["gym_env", "sb3_env", "to_pyspiel", "vector_env"]
 
 
 def sb3_env(game: Game | str, num_envs: int, **options: Any) -> Any:
@@ -19,3 +19,11 @@ def sb3_env(game: Game | str, num_envs: int, **options: Any) -> Any:
     from .sb3 import GameVecEnv
 
     return GameVecEnv(game, num_envs, **options)
+
+
+def to_pyspiel(game: Game | str) -> Any:
+    """A `pyspiel.Game`, on which OpenSpiel's algorithms run. It needs the `openspiel` extra."""
+    require_openspiel()
+    from .openspiel.export import ExportedGame
+
+    return ExportedGame(load_game(game))

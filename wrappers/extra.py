@@ -1,6 +1,7 @@
-"""The check that the optional training libraries are installed."""
+"""The checks that optional libraries are installed."""
 
 import importlib.util
+from typing import Any
 
 from ..envs import GamelabError
 
@@ -12,3 +13,11 @@ class MissingExtra(GamelabError, ImportError):
 def require_train() -> None:
     if importlib.util.find_spec("sb3_contrib") is None:
         raise MissingExtra("This needs Stable-Baselines3. In gamelab's folder, run: pip install '.[train]'")
+
+
+def require_openspiel() -> Any:
+    """The module `pyspiel`."""
+    try:
+        return importlib.import_module("pyspiel")
+    except ImportError as error:
+        raise MissingExtra("This needs OpenSpiel. In gamelab's folder, run: pip install '.[openspiel]'") from error
