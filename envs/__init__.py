@@ -24,6 +24,7 @@ from .core.types import (
     StateType,
     Utility,
 )
+from .games.holdem.equity import EquityResult, equity
 from .ids import register_ids
 from .kernels.row import CHANCE, SIMULTANEOUS, TERMINAL
 from .opponents.policy import Policy
@@ -45,6 +46,7 @@ __all__ = [
     "ContinuousState",
     "Decision",
     "Dynamics",
+    "EquityResult",
     "Game",
     "GameType",
     "GamelabError",
@@ -68,6 +70,7 @@ __all__ = [
     "batch_env",
     "check_game",
     "deserialize_game_and_state",
+    "equity",
     "is_game_registered",
     "load_game",
     "load_opponent",

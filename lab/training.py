@@ -1,4 +1,4 @@
-"""MaskablePPO with settings that suit these games."""
+"""PPO with settings that suit these games."""
 
 import contextlib
 import io
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..envs import Game, Parameter, PlayerError, SpecError, load_game
+from ..envs import Game, Parameter, PlayerError, RewardModel, SpecError, load_game
 from ..envs.core.errors import whole
 from ..envs.core.seeds import checked_seed
 from ..wrappers import sb3_env
@@ -19,6 +19,8 @@ DEFAULT_STEPS = 1_000_000
 ROLLOUT, LEARNING_RATE = 32, 1e-3
 # One hold'em opponent teaches one trick: `random` folds to any bet, and `call` never makes one.
 SPARRING = {"holdem": ["random", "call", "equity"]}
+# A game that pays at every step of a long episode needs discounting, and rewards scaled by the step.
+STEPWISE = {"gamma": 0.9, "n_epochs": 10, "ent_coef": 0.0}
 
 
 def train(
@@ -35,9 +37,8 @@ def train(
 ) -> Any:
     """Train a MaskablePPO model until `steps` or `seconds` run out, save it if there is a `path`, and return it.
 
-    `progress` is told the share that is done. Other keywords go to MaskablePPO. If Ctrl-C or an opponent's
-    error ends the training, what has been learned is still saved.
-
+    A continuous game gets plain PPO. `progress` is told the share that is done. Other keywords go to the algorithm. If
+    Ctrl-C or an opponent's error ends the training, what has been learned is still saved.
     """
     game, seed = load_game(game), checked_seed(seed)
     steps = DEFAULT_STEPS if steps is None and seconds is None else steps
@@ -46,11 +47,15 @@ def train(
     if opponent is None:
         opponent = SPARRING.get(game.game_type.short_name, "random")
     scale = max(abs(game.min_utility()), abs(game.max_utility())) or 1.0
-    num_envs = (64 if game.num_distinct_actions() > 1000 else 256) if num_envs is None else num_envs
+    stepwise = game.num_players() == 1 and game.game_type.reward_model == RewardModel.REWARDS
+    scale /= game.max_game_length() if stepwise else 1
+    num_envs = (64 if stepwise or game.mask_size > 1000 else 256) if num_envs is None else num_envs
     env = sb3_env(game, num_envs, opponent=opponent, seed=seed, reward_scale=1 / scale)
 
     from sb3_contrib import MaskablePPO
+    from stable_baselines3 import PPO
 
+    algorithm: Any = PPO if game.action_box else MaskablePPO
     defaults = {
         "n_steps": ROLLOUT,
         "batch_size": env.num_envs * ROLLOUT // 4,
@@ -59,11 +64,12 @@ def train(
         "ent_coef": 0.01,
         "learning_rate": LEARNING_RATE,
         "device": "cpu",
+        **(STEPWISE if stepwise else {}),
     }
     try:
-        model = MaskablePPO("MlpPolicy", env, seed=seed % 2**32, **(defaults | settings))
+        model = algorithm("MlpPolicy", env, seed=seed % 2**32, **(defaults | settings))
     except (TypeError, ValueError, RuntimeError, AssertionError) as error:
-        raise SpecError(f"MaskablePPO refuses these settings: {error}") from error
+        raise SpecError(f"{algorithm.__name__} refuses these settings: {error}") from error
     began = time.monotonic()
 
     def proceed(*scopes: Any) -> bool:

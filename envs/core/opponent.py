@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ..opponents import holdem, matrix
 from .errors import PlayerError, SpecError, shown
 from .game import Game
-from .parameters import Parameter, resolve
+from .parameters import Parameter, gives_local, resolve
 from .registry import Registry, load_game
 from .seeds import Randomness, as_key
 from .spec import Spec, parse_spec
@@ -108,7 +108,7 @@ class Opponent(ABC):
 
     name: str
     parameter_specification: ClassVar[Mapping[str, Parameter]] = {}
-    # True if no spec can make it run foreign code, open a file or spend money, other than through `specs_in`.
+    # True if only `local` parameters and `specs_in` can make it run foreign code, open a file or spend money.
     trusted = False
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
@@ -231,7 +231,8 @@ def register_opponent(name: str, target: type[Opponent] | str) -> None:
 def is_trusted_spec(spec: Spec) -> bool:
     """Whether a spec can be loaded and played without running foreign code, opening a file or spending money."""
     kind = OPPONENTS.get(spec.name)
-    return bool(kind.trusted) and all(map(is_trusted_spec, kind.specs_in(spec.parameters)))
+    is_data = kind.trusted and not gives_local(kind.parameter_specification, spec.parameters)
+    return is_data and all(map(is_trusted_spec, kind.specs_in(spec.parameters)))
 
 
 def identity_of_spec(spec: Spec) -> str | None:

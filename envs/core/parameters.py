@@ -24,7 +24,8 @@ class UnknownParameter(SpecError):
 class Parameter:
     """A parameter. `kind` is bool, int, float, str, list, Spec (a game), or a tuple of them.
 
-    One without a default is mandatory. `low` and `high` bound numbers, inclusively.
+    One without a default is mandatory. `low` and `high` bound numbers, inclusively. A `local` one names
+    something on this machine, such as a file. Its owner replaces it with the contents, or else is not `trusted`.
     """
 
     kind: type | tuple[type, ...]
@@ -32,6 +33,7 @@ class Parameter:
     doc: str = ""
     low: float | None = None
     high: float | None = None
+    local: bool = False
 
     @property
     def is_mandatory(self) -> bool:
@@ -94,3 +96,7 @@ def resolve(owner: str, declared: Mapping[str, Parameter], given: Mapping[str, A
             raise SpecError(f"{owner} needs the parameter {key!r}: {parameter.allowed}. {parameter.doc}".strip())
         values[key] = parameter.check(f"{owner}'s {key}", given.get(key, parameter.default))
     return values
+
+
+def gives_local(declared: Mapping[str, Parameter], given: Mapping[str, Any]) -> bool:
+    return any(each.local and given.get(key, each.default) != each.default for key, each in declared.items())

@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import SpecError, shown, unknown
 from .game import Game
-from .parameters import UnknownParameter
+from .parameters import UnknownParameter, gives_local
 from .spec import Spec, parse_spec
 from .types import GameType
 
@@ -102,8 +102,10 @@ def _build(spec: Spec, extra: Mapping[str, Any]) -> Game:
 
 
 @functools.lru_cache(maxsize=64)
-def _load_text(text: str) -> Game:
-    return _build(parse_spec(text), {})
+def _load_text(text: str) -> Game | None:
+    """None for a game that reads a file, which may have changed."""
+    spec = parse_spec(text)
+    return _build(spec, {}) if _is_self_contained(spec) else None
 
 
 def load_game(game: Any, parameters: Mapping[str, Any] | None = None, /, **more: Any) -> Game:
@@ -114,12 +116,27 @@ def load_game(game: Any, parameters: Mapping[str, Any] | None = None, /, **more:
     if isinstance(game, Game):
         return type(game)(**{**game.spec.parameters, **extra}) if extra else game
     if isinstance(game, str):
-        return _build(parse_spec(game), extra) if extra else _load_text(game)
+        return (None if extra else _load_text(game)) or _build(parse_spec(game), extra)
     if isinstance(game, Mapping) and isinstance(game.get("name"), str):
         game = Spec(game["name"], {key: value for key, value in game.items() if key != "name"})
     if not isinstance(game, Spec):
         raise SpecError(f"A game is a spec string such as 'chess', or a Game, not {shown(game)}.")
     return _build(game, extra)
+
+
+def _is_self_contained(spec: Spec) -> bool:
+    declared = GAMES.get(spec.name).game_type.parameter_specification if spec.name in GAMES.entries else {}
+    inner = [value for key, value in spec.parameters.items() if key in declared and Spec in declared[key].kinds]
+    games = [parse_spec(each) if isinstance(each, str) else each for each in inner]
+    nested = all(_is_self_contained(each) for each in games if isinstance(each, Spec))
+    return nested and not gives_local(declared, spec.parameters)
+
+
+def load_stored_game(text: str) -> Game:
+    """`load_game` for a spec that someone else may have written. It cannot open a file."""
+    if (game := _load_text(text)) is None:
+        raise SpecError(f"The game {shown(text)} names a file, but a stored game must hold all of its rules.")
+    return game
 
 
 def load_for(face: type, game: Any, parameters: Mapping[str, Any]) -> Game:

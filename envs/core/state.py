@@ -470,7 +470,7 @@ class State(ABC):
     def clone(self) -> Self:
         twin = object.__new__(type(self))
         twin._game, twin._history, twin._pending = self._game, self._history.copy(), self._pending.copy()
-        twin._rounds, twin._stream = self._rounds, self._stream
+        twin._rounds, twin._stream = self._rounds, self._own_stream()
         twin._load(self._save())
         return twin
 
@@ -490,7 +490,7 @@ class State(ABC):
         return self.clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._game.state_after, (self._history, list(self._pending.items()), self._stream)
+        return self._game.state_after, (self._history, list(self._pending.items()), self._own_stream())
 
     def __repr__(self) -> str:
         return f"<{self._game.game_type.short_name} state {str(self)!r}>"
@@ -549,9 +549,9 @@ class State(ABC):
     def _is_sampled(self) -> bool:
         return self._game.game_type.chance_mode == ChanceMode.SAMPLED_STOCHASTIC
 
-    def _own_stream(self) -> int:
+    def _own_stream(self) -> Any:
         """The first sampled outcome, so that equal histories have equal futures. Before there is one, fresh bits."""
-        if self._stream is None:
+        if self._stream is None and self._is_sampled():
             first = next((action for player, action in self.full_history() if player == CHANCE), None)
             self._stream = as_key(None) if first is None else first
         return self._stream

@@ -1,4 +1,4 @@
-"""`gamelab train` and `gamelab evaluate`."""
+"""`gamelab train`, `gamelab evaluate` and `gamelab ladder`."""
 
 import itertools
 import time
@@ -25,7 +25,7 @@ def train(
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:
-    """Train a MaskablePPO agent and save it."""
+    """Train a PPO agent and save it."""
     from ...envs import load_game
     from ...envs.core.seeds import checked_seed
     from ...envs.core.spec import Spec
@@ -89,3 +89,31 @@ def evaluate(
         measured &= result.mean is not None
     if not measured:
         raise typer.Exit(1)
+
+
+def ladder(
+    game: GameSpec,
+    players: Annotated[list[str] | None, typer.Argument(help="Weakest first. By default, the game's own.")] = None,
+    pairs: Annotated[int, typer.Option(help="Seat-swapped pairs of games for each rung.")] = 200,
+    threads: int = 1,
+    seed: Seed = None,
+    as_json: Json = False,
+) -> None:
+    """Measure each player against the one below, or in a general-sum game against the whole field."""
+    from ...envs import load_game
+    from ...envs.core.seeds import checked_seed
+    from ...envs.core.text import table
+    from ..evaluation import ladder as ladders
+
+    loaded, seed, results = load_game(game), checked_seed(seed), []
+    names, by_field = players or ladders.rungs_of(loaded), loaded.utility_sum() is None
+    with progress_bar("Climbing", len(names) - (not by_field)) as progress:
+        for result in ladders.ladder(loaded, names, pairs=pairs, seed=seed, threads=threads):
+            results.append(result)
+            progress(len(results))
+    rows = [["Player", "Against", "Return", "95% interval", "Pairs"]]
+    for name, below, each in zip(names[not by_field :], names, results, strict=False):
+        mean = "none" if each.mean is None else f"{each.mean:+.4g}"
+        interval = "none" if each.low is None else f"{each.low:+.4g} to {each.high:+.4g}"
+        rows.append([name, "the field" if by_field else below, mean, interval, f"{each.pairs:,}"])
+    report(as_json, [each.to_dict() for each in results], f"{table(rows)}\nseed {seed}")

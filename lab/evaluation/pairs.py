@@ -65,7 +65,7 @@ def evaluate(
     game, seed, pairs = load_game(game), checked_seed(seed), whole("pairs", pairs, 1, MAX_PAIRS)
     opening = game.opening_length() if opening is None else whole("opening", opening, 0, 1000)
     players, seats = (load_opponent(player, game), load_opponent(opponent, game)), game.num_players()
-    per_table = game.observation_tensor_size() + game.mask_size
+    per_table = 1 + game.mask_size + (game.observation_tensor_size() if game.has_tensor else 0)
     per_table += min(game.max_game_length(), 10**6) if game.game_type.dynamics == "simultaneous" else 0
     size = max(1, min(pairs, BATCH, BATCH_NUMBERS // per_table))
     tables = Tables(game, size, seed=seed, max_steps=max_steps, on_illegal="terminate", threads=threads)
@@ -78,8 +78,9 @@ def evaluate(
             tables.reseed(seed, first << TABLE_SHIFT)
             failures.update(_play(tables, count, players, seat, opening))
             part = seat, slice(first, first + count)
-            returns[part], ends[part] = tables.earned[:count, seat], tables.status[:count]
-            _fingerprint(tables.logs, tables.books, games[part])
+            returns[part], ends[part] = tables.earned[:count, seat], tables.ends(slice(count))
+            logs = (tables.logs % (2**61 - 1)).astype(np.int64) if tables.logs.dtype.hasobject else tables.logs
+            _fingerprint(logs, tables.books, games[part])
         if progress:
             progress(first + count)
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...envs import Game, SpecError, State, is_game_registered, load_game
+from ...envs import Game, SpecError, State, is_game_registered
 from ...envs.core.errors import is_integer, shown
+from ...envs.core.registry import load_stored_game
 from . import lease, transitions
 from .errors import Damaged, NotFound, RulesUnavailable
 from .playout import Playout
@@ -76,7 +77,7 @@ class Reader:
         setup = record.setup
         advice = "It can be shown, but not verified, continued or branched."
         try:
-            game = self._unregistered.get(setup.game) or load_game(setup.game)
+            game = self._unregistered.get(setup.game) or load_stored_game(setup.game)
         except SpecError as error:
             raise RulesUnavailable(f"Match {record.id}'s game cannot be loaded. {error} {advice}") from error
         if game.game_type.version != setup.version:

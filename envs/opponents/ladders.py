@@ -1,0 +1,22 @@
+"""Each game's built-in players in order of strength, weakest first."""
+
+LADDERS = {
+    "cartpole": ["random", "balance(epsilon=0.7)", "balance"],
+    "chess": ["random", "greedy", *(f"alphabeta(depth={depth})" for depth in (1, 2, 4, 6))],
+    "holdem": ["call", "aggressive", "equity", "loose", "tight", "strong"],
+    "kuhn_poker": ["random", "mcts(simulations=100)", "nash"],
+    "pendulum": ["random", "balance(epsilon=0.5)", "balance"],
+    "prisoners_dilemma": [
+        "extortioner",
+        "random",
+        "always_defect",
+        "always_cooperate",
+        "win_stay_lose_shift",
+        "generous_tit_for_tat",
+        "tit_for_two_tats",
+        "tit_for_tat",
+        "grim",
+    ],
+    "snake": ["random", "mcts(simulations=200)", "forager"],
+    "rock_paper_scissors": ["tit_for_tat", "regret_matching", "fictitious_play", "predictor"],
+}
