@@ -15,6 +15,8 @@ from .nodes import DECIDED, INFINITE, MATE, OPEN
 
 # Pruning can hide a quiet mate, so these depths start with a pass that leaves nothing out and looks only for one.
 PROVED_DEPTHS = 3, 5
+# From WINDOW_DEPTH on, a pass assumes that the score stays near the last one, and allows more each time it is wrong.
+WINDOW, WIDEST_WINDOW, WINDOW_DEPTH = 40, 1000, 4
 # Nodes between returns to Python, which reads the clock and handles Ctrl-C.
 TIMED_SLICE, SLICE = 1 << 10, 1 << 17
 
@@ -41,10 +43,10 @@ class Engine:
         """Analyse a game's row, which must have a legal move. The engine is deterministic, and has no use for `key`."""
         self._prepare(self._stack, self._memory, row, self._draws)
         deadline = time.monotonic() + self._budget.seconds
-        depth, score = 1, self._pass(1, -INFINITE, math.inf, math.inf)
+        depth, score = 1, self._pass(1, -INFINITE, INFINITE, math.inf, math.inf)
         line = self._line()
         while depth < self._budget.depth and MATE - abs(score) > depth:
-            deeper = self._deepen(depth + 1, deadline)
+            deeper = self._deepen(depth + 1, score, deadline)
             if deeper == OPEN:
                 break
             depth, score, line = depth + 1, deeper, self._line()
@@ -52,18 +54,25 @@ class Engine:
         mate = moves if score > DECIDED else -moves if score < -DECIDED else None
         return Analysis(depth, score / 100, self._memory.item(nodes.NODES), line, mate)
 
-    def _deepen(self, depth: int, deadline: float) -> int:
+    def _deepen(self, depth: int, guess: int, deadline: float) -> int:
+        """The score at a depth, or OPEN if a limit came first."""
         if depth in PROVED_DEPTHS:
             too_slow = MATE - depth - 1
-            score = self._pass(depth, too_slow, self._budget.nodes, deadline)
+            score = self._pass(depth, too_slow, INFINITE, self._budget.nodes, deadline)
             if score > too_slow:
                 return score
-        return self._pass(depth, -INFINITE, self._budget.nodes, deadline)
+        width = WINDOW if depth >= WINDOW_DEPTH and abs(guess) < DECIDED else INFINITE
+        while True:
+            alpha, beta = (guess - width, guess + width) if width < WIDEST_WINDOW else (-INFINITE, INFINITE)
+            score = self._pass(depth, alpha, beta, self._budget.nodes, deadline)
+            if score == OPEN or alpha < score < beta:
+                return score
+            guess, width = score, 4 * width if abs(score) < DECIDED else INFINITE
 
-    def _pass(self, depth: int, alpha: int, most_nodes: float, deadline: float) -> int:
-        """The root's score if it is above `alpha`, or OPEN if a limit came first."""
+    def _pass(self, depth: int, alpha: int, beta: int, most_nodes: float, deadline: float) -> int:
+        """The root's score, which is only a bound outside the window, or OPEN if a limit came first."""
         memory, root, score = self._memory, self._stack[0], OPEN
-        root[nodes.DEPTH], root[nodes.ALPHA], root[nodes.BETA] = depth, alpha, INFINITE
+        root[nodes.DEPTH], root[nodes.ALPHA], root[nodes.BETA] = depth, alpha, beta
         memory[nodes.NEXT_PLY], memory[nodes.ROOT_DEPTH], memory[nodes.PROVING] = 0, depth, alpha > DECIDED
         while score == OPEN and (count := memory.item(nodes.NODES)) < most_nodes and time.monotonic() < deadline:
             score = self._advance(self._stack, memory, self._entries, min(count + self._slice, most_nodes))

@@ -59,7 +59,7 @@ def history_cell(node: Row, action: int) -> int:
 
 @rule
 def rank_moves(node: Row, memory: Row) -> None:
-    """Rank the list. Past the horizon, keep only the captures and promotions that hold, unless in check."""
+    """Rank the list. From the horizon on, keep only the captures and promotions that hold, unless in check."""
     everything, end = node[DEPTH] > 0 or node[IN_CHECK] != 0, MOVES
     for cell in range(MOVES, MOVES + node[COUNT]):
         action = node[u64(cell)]

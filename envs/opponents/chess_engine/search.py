@@ -54,10 +54,10 @@ from .nodes import (
 )  # fmt: skip
 
 SHALLOW = 4  # the greatest depth at which the evaluation alone may prune
-MARGIN = 100  # the most that the score is expected to move for each ply, without a capture or a check
-LAST_CAPTURES = -6  # from this depth quiescence tries one move in each position, so that it always ends soon
+MARGIN = 85  # the most that the score is expected to move for each ply, without a capture or a check
+MOST_CAPTURES = 6  # tried at the horizon; one fewer with each ply past it, so that quiescence always ends soon
 REDUCTIONS: Row = np.array(
-    [int(0.6 + math.log(depth) * math.log(tried) / 2.4) for depth in range(1, 33) for tried in range(1, 33)], np.int8
+    [int(0.8 + math.log(depth) * math.log(tried) / 2.2) for depth in range(1, 33) for tried in range(1, 33)], np.int8
 )
 
 
@@ -168,14 +168,23 @@ def is_futile(node: Row, action: int, priority: int, memory: Row) -> bool:
     if depth > SHALLOW or node[IN_CHECK] or priority >= ordering.KILLER or node[BETA] - alpha > 1:
         return False
     if priority < -ordering.HISTORY_LIMIT:  # a losing capture
-        return depth == 1
-    return node[STATIC] + MARGIN * (depth + 1) <= alpha or node[TRIED] > 4 + 3 * depth * depth
+        return depth <= 2
+    late = node[TRIED] > 4 + 2 * depth * depth
+    return late or node[STATIC] + MARGIN * (depth + 1) <= alpha or ordering.loses_material(node, action, 0)
+
+
+@rule
+def is_extended(node: Row, action: int, memory: Row) -> bool:
+    """Whether a check is searched one ply deeper."""
+    if node[DEPTH] <= 0 or node[PLY] >= 2 * memory[ROOT_DEPTH]:
+        return False
+    return not ordering.loses_material(node, action, ordering.gain_of(node, action))
 
 
 @rule
 def reduction(node: Row, priority: int) -> int:
     """How many plies less a late move that gives no check gets at first."""
-    if node[DEPTH] < 3 or node[TRIED] < 3 or node[IN_CHECK] or priority >= ordering.KILLER:
+    if node[DEPTH] < 3 or node[TRIED] < 2 or node[IN_CHECK] or priority >= ordering.KILLER:
         return 0
     plies = REDUCTIONS[u64((min(node[DEPTH], 32) - 1) * 32 + min(node[TRIED], 32) - 1)]
     return min(max(plies - (node[BETA] - node[ALPHA] > 1), 0), node[DEPTH] - 2)
@@ -187,7 +196,7 @@ def open_child(node: Row, child: Row, memory: Row) -> bool:
     if node[ACTION] == NO_ACTION and try_passing(node, child):
         return True
     while node[BEST] < node[BETA] and node[TRIED] < node[COUNT]:
-        if node[DEPTH] <= LAST_CAPTURES and node[TRIED] and node[BEST] > -DECIDED:
+        if node[DEPTH] <= 0 and node[TRIED] >= max(MOST_CAPTURES + node[DEPTH], 1) and node[BEST] > -DECIDED:
             break
         action, priority = ordering.take_next(node)
         board.copy_position(node, child)
@@ -196,8 +205,7 @@ def open_child(node: Row, child: Row, memory: Row) -> bool:
         if not checks and is_futile(node, action, priority, memory):
             node[BEST] = max(node[BEST], node[ALPHA])  # all that is known of the move
             continue
-        extended = checks and node[DEPTH] > 0 and node[PLY] < 2 * memory[ROOT_DEPTH]
-        node[ACTION], node[FULL_DEPTH] = action, node[DEPTH] - 1 + extended
+        node[ACTION], node[FULL_DEPTH] = action, node[DEPTH] - 1 + (checks and is_extended(node, action, memory))
         node[REDUCED] = 0 if checks or memory[PROVING] else reduction(node, priority)
         node[NARROWED] = node[TRIED] > 1 and node[DEPTH] > 0  # later moves only have to be shown to be no better
         aim(child, node[FULL_DEPTH] - node[REDUCED], node[ALPHA], node[ALPHA] + 1 if node[NARROWED] else node[BETA])
