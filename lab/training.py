@@ -20,7 +20,7 @@ ROLLOUT, LEARNING_RATE = 32, 1e-3
 # One hold'em opponent teaches one trick: `random` folds to any bet, and `call` never makes one.
 SPARRING = {"holdem": ["random", "call", "equity"]}
 # A game that pays at every step of a long episode needs discounting, and rewards scaled by the step.
-STEPWISE = {"gamma": 0.9, "n_epochs": 10, "ent_coef": 0.0}
+STEPWISE = {"gamma": 0.95, "n_epochs": 10, "ent_coef": 0.0}
 
 
 def train(

@@ -71,7 +71,7 @@ def test_every_way_to_name_a_game_gives_the_same_one():
         ("holdem(bets=[0])", "bets must be a number from"),
         ("holdem(bets=[nan])", "bets must be a number from"),
         ("holdem(stack=" + "[" * 10_000, "nests deeper than 32"),
-        ("kuhn_poker(players=3)", "players must be 2"),
+        ("kuhn_poker(players=1)", "players must be a whole number from 2"),
         ("chess(history=0)", "history must be a whole number from 1 to 64"),
         ("chess(chess960=true)", "chess960 must be False"),
         ("chess(fen=nonsense)", "Cannot read the FEN 'nonsense'"),

@@ -11,29 +11,32 @@ from gamelab.envs.tables import Tables
 from tests.support import random_states
 
 GAMES = ["holdem(stack=2000)", "kuhn_poker", "prisoners_dilemma(rounds=6)", "rock_paper_scissors(rounds=6)", "auction"]
-GAMES += ["chess", "race"]
+GAMES += ["snake(max_rounds=5)", "leduc_poker", "kuhn_poker(players=3)"]
+OPEN_GAMES = ["chess", "connect_four", "race", "pendulum"]
 SMALL = {"mcts": "mcts(simulations=12)", "alphabeta": "alphabeta(depth=2)"}
 LAYERED = ["mcts(simulations=4,epsilon=0.3)", "mixture(players=[random,mcts(simulations=4)])"]
-every_player = pytest.mark.parametrize(
-    ("spec", "name"),
-    [(game, SMALL.get(name, name)) for game in GAMES for name in facts(load_game(game))["opponents"] + LAYERED],
-)
 
 
-@every_player
+def every_player(games):
+    names = {game: facts(load_game(game))["opponents"] for game in games}
+    cases = [(game, SMALL.get(n, n)) for game in games for n in names[game] + LAYERED * ("mcts" in names[game])]
+    return pytest.mark.parametrize(("spec", "name"), cases)
+
+
+@every_player(GAMES)
 def test_changing_what_a_seat_cannot_see_changes_no_decision(spec, name):
     game, rng, changed = load_game(spec), random.Random(0), 0
-    player, hides = load_opponent(name, game), spec not in ("chess", "race")
-    for _ in range(12 if hides else 0):
+    player = load_opponent(name, game)
+    for _ in range(12):
         for state in random_states(game, rng):
             for seat in state.actors():
                 twin = state.resample_from_infostate(seat, rng)
                 changed += twin.serialize() != state.serialize()
                 assert player.choose(twin, 3, seat=seat) == player.choose(state, 3, seat=seat)
-    assert changed > 3 or not hides
+    assert changed > 3
 
 
-@every_player
+@every_player(GAMES + OPEN_GAMES)
 def test_a_batch_on_two_threads_decides_as_single_states_do(spec, name):
     tables = Tables(load_game(spec), 6, seed=2, max_steps=12, on_illegal="raise", threads=2)
     batched, single = load_opponent(name, spec), load_opponent(name, spec)
