@@ -3,7 +3,7 @@
 import json
 
 from .errors import GamelabError, SnapshotError, SpecError, shown
-from .game import Game
+from .game import STREAM, Game
 from .registry import is_game_registered, load_game
 from .state import State
 
@@ -15,9 +15,11 @@ _OUR_SPEC = "# gamelab game: "
 _OUR_VERSION = "# gamelab rules version: "
 
 
-def _their_game(text: str) -> Game:
+def _their_game(text: str, body: str) -> Game:
     """The game that OpenSpiel's text names: ours if we have it with these parameters, or else through the bridge."""
-    if not is_game_registered(text.partition("(")[0].strip()):
+    name = text.partition("(")[0].strip()
+    namesake = name == "snake" and STREAM not in body  # OpenSpiel's is another game, and has no random stream
+    if namesake or not is_game_registered(name):
         return load_game("openspiel", game=text)
     try:
         return load_game(text)
@@ -30,7 +32,7 @@ def _their_game(text: str) -> Game:
 
 def _reads_back(game: Game, theirs: str, body: str) -> bool:
     try:
-        return theirs == str(game) or _their_game(theirs).deserialize_state(body).get_game() == game
+        return theirs == str(game) or _their_game(theirs, body).deserialize_state(body).get_game() == game
     except GamelabError:
         return False
 
@@ -81,9 +83,10 @@ def deserialize_game_and_state(text: str) -> tuple[Game, State]:
         raise SnapshotError(f"[Meta] says {shown(sections['[Meta]'])}; only 'Version: 1' can be read.")
     if "[GameRNGState]" in sections["[Game]"]:
         raise SnapshotError("The text holds the state of OpenSpiel's own random generator, so it cannot be replayed.")
-    game = load_game(_unquoted(ours)) if ours else _their_game("\n".join(sections["[Game]"]))
+    body = "\n".join(sections["[State]"])
+    game = load_game(_unquoted(ours)) if ours else _their_game("\n".join(sections["[Game]"]), body)
     if version != str(game.game_type.version):
         name = game.game_type.short_name
         raise SnapshotError(f"The text is from {name} rules version {version}; these are {game.game_type.version}.")
-    state = game.deserialize_state("\n".join(sections["[State]"]))
+    state = game.deserialize_state(body)
     return state.get_game(), state

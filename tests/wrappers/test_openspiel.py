@@ -34,7 +34,7 @@ from gamelab.wrappers.extra import MissingExtra
 from tests.support import ROOT, Auction, AuctionState, data, over
 
 SPREAD = ["go(board_size=5)", "backgammon", "hanabi", "goofspiel(num_cards=4)", "leduc_poker", "negotiation"]
-SPREAD += ["coin_game", "morpion_solitaire", "liars_dice_ir", "2048"]
+SPREAD += ["coin_game", "morpion_solitaire", "liars_dice_ir", "2048", "chess(chess960=true)"]
 
 
 def bridged(game):
@@ -111,6 +111,13 @@ def test_a_game_that_no_spec_loads_lasts_as_long_as_its_object():
     check_game(first, episodes=1)
     with pytest.raises(SpecError, match="no spec can load"):
         load_game("openspiel(game=object(id=x0))")
+
+
+def test_an_extensive_form_file_is_solved_and_shows_a_waiting_seat_nothing():
+    game = bridged(pyspiel.load_efg_game(pyspiel.get_kuhn_poker_efg_data()))
+    check_game(game, episodes=3)
+    assert exploitability(game, solve(game, iterations=200)) < 0.005
+    assert {next(decisions(game, seed)).view(1) for seed in range(9)} == {""}
 
 
 @pytest.mark.parametrize(
@@ -234,7 +241,7 @@ def test_the_holdem_playthrough_replays():
     assert state.is_terminal() and serialize_game_and_state(game, state) == text
 
 
-@over(["chess(chess960=True)", "crazyhouse", "repeated_game(num_repetitions=2,stage_game=blotto())"])
+@over(["chess(chess960=True)", "crazyhouse", "snake", "repeated_game(num_repetitions=2,stage_game=blotto())"])
 def test_openspiels_text_of_what_we_lack_comes_through_the_bridge(spec):
     theirs = pyspiel.load_game(spec)
     state = theirs.new_initial_state()

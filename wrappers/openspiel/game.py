@@ -53,8 +53,8 @@ def _spec_of(game: Any) -> Spec:
     return Spec(_OBJECT, {"id": name})
 
 
-def _open(game: Spec | str) -> tuple[Spec, Any]:
-    spec = specs.read(game) if isinstance(game, str) else game
+def _open(text: str) -> tuple[Spec, Any]:
+    spec = specs.read(text)
     if spec.name != _OBJECT:
         spec = specs.checked(spec)
         return spec, specs.load(spec)
@@ -70,19 +70,21 @@ class OpenSpiel(Game):
     game_type = GameType(
         "openspiel",
         "Any game of OpenSpiel",
-        parameter_specification={"game": Parameter(Spec, doc="OpenSpiel's name or spec, such as go(board_size=9).")},
+        parameter_specification={"game": Parameter(str, doc="OpenSpiel's name or spec, such as go(board_size=9).")},
     )
 
     def __init__(self, /, **parameters: Any) -> None:
+        # The parameter is declared as text, because neither its names nor its grammar are the registry's.
         if isinstance(given := parameters.get("game"), require_openspiel().Game):
-            parameters["game"] = _spec_of(given)
-        elif type(given) is int:
+            given = _spec_of(given)
+        if isinstance(given, Spec | int):
             parameters["game"] = str(given)
         super().__init__(**parameters)
         self.their_spec, self.pyspiel_game = _open(self.parameters["game"])
         self.parameters["game"] = specs.writable(self.their_spec)
         self.their_type = self.pyspiel_game.get_type()
         self.name: str = self.their_type.short_name
+        self.actor_only = bool(self._names & quirks.ACTOR_ONLY)
         self.game_type = self._translated_type()
         self._players: int = self.pyspiel_game.num_players()
         self.node_type = ReplayedNode if self._names & quirks.UNCLONABLE else Node
@@ -94,9 +96,12 @@ class OpenSpiel(Game):
         if theirs.dynamics.name not in Dynamics.__members__:
             raise Unsupported(f"OpenSpiel's {self.name} has mean-field dynamics, which gamelab does not play.")
         chance, information = ChanceMode[theirs.chance_mode.name], Information[theirs.information.name]
+        if chance == ChanceMode.DETERMINISTIC and self.pyspiel_game.new_initial_state().is_chance_node():
+            chance = ChanceMode.EXPLICIT_STOCHASTIC  # Chess960
         if chance == ChanceMode.SAMPLED_STOCHASTIC and self.their_spec.name not in quirks.SEEDED_DEAL:
             raise Unsupported(f"{self} has sampled chance that cannot be seeded, so its games cannot be replayed.")
         has_recall = self.has_their_recall or information != Information.IMPERFECT_INFORMATION
+        has_recall_tensor = theirs.provides_information_state_tensor and not self.actor_only
         return dataclasses.replace(
             self.game_type,
             long_name=theirs.long_name,
@@ -108,8 +113,8 @@ class OpenSpiel(Game):
             min_num_players=theirs.min_num_players,
             max_num_players=theirs.max_num_players,
             provides_information_state_string=has_recall,
-            provides_information_state_tensor=theirs.provides_information_state_tensor,
-            provides_observation_tensor=theirs.provides_observation_tensor or theirs.provides_information_state_tensor,
+            provides_information_state_tensor=has_recall_tensor,
+            provides_observation_tensor=theirs.provides_observation_tensor or has_recall_tensor,
         )
 
     @cached_property
@@ -177,17 +182,17 @@ class OpenSpiel(Game):
         return int(self.pyspiel_game.max_game_length())
 
     def max_chance_nodes_in_history(self) -> int:
-        return int(self.pyspiel_game.max_chance_nodes_in_history())
+        return int(self.pyspiel_game.max_chance_nodes_in_history()) or super().max_chance_nodes_in_history()
 
     def observation_tensor_shape(self) -> list[int]:
         if self.their_type.provides_observation_tensor:
             return list(self.pyspiel_game.observation_tensor_shape())
-        if self.their_type.provides_information_state_tensor:
+        if self.game_type.provides_information_state_tensor:
             return self.information_state_tensor_shape()
         raise Unsupported(f"OpenSpiel's {self.name} has no observation tensor, which environments and networks need.")
 
     def information_state_tensor_shape(self) -> list[int]:
-        if not self.their_type.provides_information_state_tensor:
+        if not self.game_type.provides_information_state_tensor:
             raise Unsupported(f"OpenSpiel's {self.name} has no information-state tensor.")
         return list(self.pyspiel_game.information_state_tensor_shape())
 

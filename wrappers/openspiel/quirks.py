@@ -22,6 +22,9 @@ FORGETFUL = {"dark_hex", "dark_hex_ir", "go_fish", "liars_dice_ir", "phantom_ttt
 # What their observation strings show and a seat may not see: between hands, the cards of a hand that was folded.
 OVERSHARED = {"repeated_leduc_poker": re.compile(r"Cards \(public.*\n(?=(?s:.*)Fold)")}
 
+# They show every seat the information set of the seat to act, and their tensors fail at chance nodes.
+ACTOR_ONLY = {"efg_game"}
+
 # They pay before the end, although their reward model is terminal.
 PAY_EARLY = {"repeated_leduc_poker"}
 

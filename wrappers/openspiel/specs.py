@@ -63,13 +63,14 @@ def checked(game: Any) -> Spec:
     if spec.name in REFUSED:
         raise Unsupported(f"OpenSpiel's {spec.name} cannot be opened: {REFUSED[spec.name]}.")
     declared, values = kinds[spec.name].parameter_specification, {}
-    for key, value in spec.parameters.items():
-        if key not in declared:
-            raise unknown(f"{spec.name} parameter", key, declared)
-        if _OPENS_A_FILE.search(key) and value != "":
+    for key in filter(_OPENS_A_FILE.search, declared):
+        if key == "filename" or spec.parameters.get(key, "") != "":  # a filename is never optional
             raise SpecError(
                 f"A spec may not open a file, as {spec.name}'s {key} would. Load the game with pyspiel, and pass that."
             )
+    for key, value in spec.parameters.items():
+        if key not in declared:
+            raise unknown(f"{spec.name} parameter", key, declared)
         values[key] = _value(f"{spec.name}'s {key}", value, declared[key])
     if values.get("random_start_player"):  # Hanabi's
         raise Unsupported("random_start_player draws from a generator of its own, so its games cannot be replayed.")

@@ -142,7 +142,12 @@ class OpenSpielState(State):
 
     # What a seat sees.
 
+    def _is_blind(self, seat: int) -> bool:
+        return self._game.actor_only and seat != self._node.player
+
     def _information_state_string(self, seat: int) -> str:
+        if self._is_blind(seat):
+            return ""
         if self._game.has_their_recall:
             return str(self._node.theirs.information_state_string(seat))
         if self._has_secrets():
@@ -151,6 +156,8 @@ class OpenSpielState(State):
 
     def _observation_string(self, seat: int) -> str:
         kind, theirs = self._game.their_type, self._node.theirs
+        if self._is_blind(seat):
+            return ""
         if kind.provides_observation_string:
             text: str = theirs.observation_string(seat)
             return self._game.overshared.sub("", text) if self._game.overshared else text
