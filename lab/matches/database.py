@@ -14,34 +14,34 @@ from typing import Any, TypeVar
 import apsw
 
 from .errors import Damaged, LabError, StorageError
+from .schema import ADDITIONS, FORMAT_VERSION
 
 T = TypeVar("T")
-FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"GLab")
 PATIENCE = 60  # seconds to wait for another process's transaction
 
 _OPEN: "weakref.WeakSet[Database]" = weakref.WeakSet()
 
 
-def _layout(connection: apsw.Connection) -> set[str]:
-    """The definitions of our tables and their indexes, without comments or spacing."""
-    query = """SELECT sql FROM sqlite_schema WHERE type IN ('table', 'index') AND sql NOT NULL
-        AND lower(tbl_name) IN ('setups', 'matches', 'steps', 'attempts')"""
-    return {"".join(re.sub("--.*", "", str(sql)).split()) for (sql,) in connection.execute(query)}
+def _layout(connection: apsw.Connection) -> set[tuple[str, str]]:
+    """Each table and index as its table's name and its definition, without comments or spacing."""
+    query = "SELECT lower(tbl_name), sql FROM sqlite_schema WHERE type IN ('table', 'index') AND sql NOT NULL"
+    return {(table, "".join(re.sub("--.*", "", str(sql)).split())) for table, sql in connection.execute(query)}
 
 
 @functools.cache
-def _expected_layout(schema: str) -> set[str]:
+def _expected_layout(version: int) -> set[tuple[str, str]]:
     with contextlib.closing(apsw.Connection(":memory:")) as connection:
-        connection.execute(schema)
+        connection.execute("".join(ADDITIONS[:version]))
         return _layout(connection)
 
 
 class Database:
     """One connection, opened when it is first needed and shared by threads in turn."""
 
-    def __init__(self, path: Path, schema: str) -> None:
-        self.path, self._schema = path, schema
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.version = 0  # of the file, as the current transaction sees it
         self._connection: apsw.Connection | None = None
         self._lock = threading.RLock()
         self._closed = self._read_only = self._formatted = False
@@ -51,7 +51,8 @@ class Database:
     def transaction(self, wrap: Callable[[Any], T], *, write: bool = False) -> Iterator[T]:
         """`wrap(connection)`, inside a transaction that is on disk when the block ends.
 
-        Reading a file that is absent or empty wraps None, and creates nothing.
+        Reading a file that is absent or empty wraps None, and creates nothing. Writing to a file of an older
+        version migrates it in the same transaction.
         """
         with self._lock:
             try:
@@ -60,7 +61,9 @@ class Database:
                     yield wrap(None)
                     return
                 begin = "BEGIN IMMEDIATE; PRAGMA user_version" if write else "BEGIN; PRAGMA user_version"
-                self._require_version(connection.execute(begin).get)
+                self._require_version(connection, connection.execute(begin).get)
+                if write and self.version < FORMAT_VERSION:
+                    self._migrate(connection)
                 yield wrap(connection)
                 connection.execute("COMMIT")
             except (apsw.Error, OSError, UnicodeDecodeError) as error:
@@ -111,15 +114,23 @@ class Database:
             return False
         if application != APPLICATION_ID:
             raise self._refuse("is an SQLite file of another program, not a gamelab database")
-        self._require_version(version)
-        if _layout(connection) != _expected_layout(self._schema):  # a generated column or an index could run SQL
-            raise apsw.CorruptError("its tables are not those of its format version")
         return True
 
-    def _require_version(self, version: int) -> None:
-        if version != FORMAT_VERSION:
+    def _require_version(self, connection: apsw.Connection, version: int) -> None:
+        """Another process may migrate the file between any two transactions."""
+        if not 1 <= version <= FORMAT_VERSION:
             advice = ". Upgrade gamelab to open it" if version > FORMAT_VERSION else ""
             raise self._refuse(f"has format version {version}, and this gamelab reads version {FORMAT_VERSION}{advice}")
+        if version != self.version:
+            expected = _expected_layout(version)
+            ours = {table for table, _ in expected}
+            if {each for each in _layout(connection) if each[0] in ours} != expected:  # an index could run SQL
+                raise apsw.CorruptError("its tables are not those of its format version")
+            self.version = version
+
+    def _migrate(self, connection: apsw.Connection) -> None:
+        connection.execute(f"{''.join(ADDITIONS[self.version :])} PRAGMA user_version = {FORMAT_VERSION}")
+        self.version = FORMAT_VERSION
 
     def _refuse(self, why: str) -> StorageError:
         if self._connection and self._had_log:
@@ -141,8 +152,8 @@ class Database:
                 time.sleep(0.005)
         connection.execute("BEGIN IMMEDIATE")
         if not self._has_format(connection):
-            connection.execute(f"{self._schema} PRAGMA application_id = {APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+            connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+            self._migrate(connection)
         connection.execute("COMMIT")
 
     def _explain(self, error: Exception) -> LabError:
@@ -163,7 +174,7 @@ class Database:
         return StorageError(f"Cannot open {name}: {error}.")
 
     def _disconnect(self) -> None:
-        connection, self._connection, self._formatted = self._connection, None, False
+        connection, self._connection, self._formatted, self.version = self._connection, None, False, 0
         if connection is not None:
             connection.close(True)
 

@@ -103,7 +103,11 @@ class Lab:
         match = match_number(id)
         request = Request.of(ledger.attempt_key(key), command, match, *inputs)
         (found,) = self._ledger.look_up([request], [match])
-        return request, found if isinstance(found, Match) else self._reader.as_shown(found)
+        if isinstance(found, Match):
+            return request, found
+        if command not in ("act", "branch"):  # a tournament waits for its human competitors' moves
+            transitions.require_own(found.controller, command)
+        return request, self._reader.as_shown(found)
 
     def act(
         self,

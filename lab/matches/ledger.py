@@ -14,7 +14,7 @@ from . import lease, transitions
 from .draft import Draft
 from .errors import AttemptReused, Conflict, Damaged, StorageError
 from .match import Match
-from .reader import Reader
+from .reader import R, Reader, Runnable
 from .records import Head, Outcome, Record, Standing, Status
 from .store import Attempt, Queries
 
@@ -162,16 +162,20 @@ class Ledger:
         with self.writing(request) as queries:
             if not (attempt := self.earlier(queries, request)):
                 before = self.reader.as_shown(queries.record(match))
-                was = before.head.standing
-                standing = transitions.halt(was, command, revision, run_revision, outcome)
-                after = before.but(head=before.head.but(standing=standing, worker=None))
-                queries.update(after, was.revision)
+                standing = transitions.halt(before.head.standing, command, revision, run_revision, outcome)
+                queries.update(after := self.halted(queries, before, standing), before.head.standing.revision)
                 queries.add_attempt(request.key, Attempt(request.digest, match, standing))
-                self.end_run(queries, before, standing if was.status == "running" else was)
         return self.repeat(request, attempt) if attempt else self.receipt(request, after)
+
+    def halted(self, queries: Queries, before: R, standing: Standing) -> R:
+        """A match or a tournament with this standing, and without the run that it had."""
+        was = before.head.standing
+        self.end_run(queries, before, standing if was.status == "running" else was)
+        return before.but(head=before.head.but(standing=standing, worker=None))
 
     def _deletable(self, queries: Queries, match: int, revision: Any) -> Record | None:
         """The match, if it may be deleted at this revision. None for a damaged one, which always may."""
+        transitions.require_own(queries.controller(match), "delete")
         try:
             record = self.reader.as_shown(queries.record(match))
         except Damaged:
@@ -194,7 +198,7 @@ class Ledger:
             queries.delete(match)
             queries.add_attempt(request.key, Attempt(request.digest, match, standing))
 
-    def end_run(self, queries: Queries, record: Record, receipt: Standing) -> None:
+    def end_run(self, queries: Queries, record: Runnable, receipt: Standing) -> None:
         """Give a run that someone else ends its receipt."""
         if worker := record.head.worker:
             queries.close_attempt(worker.attempt, receipt)

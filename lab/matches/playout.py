@@ -41,6 +41,10 @@ class Playout:
     def key(self, seat: int) -> int:
         return _seat_key(self._key, seat, self.decisions)
 
+    def opening_key(self, seat: int) -> int:
+        """The bits for one of the random decisions that open a pair's games."""
+        return _seat_key(streams.draw(self._key, streams.OPENING_LANE), seat, self.decisions)
+
     def settle(self, script: Iterator[int] | None = None) -> Checkpoint:
         """Play chance, from `script` while it lasts and then from the stream, and describe where that leads."""
         state, chance = self.state, []

@@ -2,9 +2,9 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, Self, TypeVar
 
 from ...envs import Game, SpecError, State, is_game_registered
 from ...envs.core.errors import is_integer, shown
@@ -18,12 +18,25 @@ from .store import Queries, Store
 KEPT_PLAYOUTS = 64
 
 
-def match_number(match: Any) -> int:
+class Runnable(Protocol):
+    """The record of a match or a tournament. Its head has a standing and a worker."""
+
+    @property
+    def id(self) -> int: ...
+    @property
+    def head(self) -> Any: ...
+    def but(self, **changes: Any) -> Self: ...
+
+
+R = TypeVar("R", bound=Runnable)
+
+
+def match_number(match: Any, what: str = "match") -> int:
     """The row id behind a match's id."""
     text = getattr(match, "id", match)
     text = str(text) if not isinstance(text, str) and is_integer(text) and abs(text) < 10**18 else text
     if not (isinstance(text, str) and text.isascii() and text.isdecimal() and len(text) <= 18):
-        raise NotFound(f"There is no match {shown(text)}. A match's id is a number such as '12'.")
+        raise NotFound(f"There is no {what} {shown(text)}. A {what}'s id is a number such as '12'.")
     return int(text)
 
 
@@ -37,18 +50,18 @@ class Reader:
     def __reduce__(self) -> tuple[Any, ...]:
         return Reader, (self.path, self.principal)
 
-    def as_shown(self, record: Record) -> Record:
+    def as_shown(self, record: R) -> R:
         """A running match whose worker is gone is paused. The answer holds only if the match has not since changed."""
         head = record.head
         if head.standing.status != "running" or (head.worker and lease.is_held(self.path, head.worker.lease)):
             return record
         return record.but(head=head.but(standing=transitions.interrupted(head.standing)))
 
-    def current(self, record: Record) -> Record:
+    def current(self, record: R, read: Callable[[Queries, int], Any] = Queries.record) -> R:
         """`as_shown`, for a record read outside a write lock: a worker that has just finished did not die."""
         while (shown_record := self.as_shown(record)) is not record:
             with self.store.reading() as queries:
-                again = queries.record(record.id)
+                again = read(queries, record.id)
             if again.head.standing == record.head.standing:
                 return shown_record
             record = again

@@ -1,4 +1,4 @@
-"""What is stored, and its encoding. This is format version 1.
+"""What is stored, and its encoding.
 
 Records are JSON arrays in the order of their fields, which keeps rows small. A later version may append fields that
 have defaults; any other change needs a migration.
@@ -84,7 +84,7 @@ class Birth(Stored, frozen=True):
 
     seed: int
     episode: int  # which of the seed's episodes supplies its random streams
-    origin: str  # created, branch or recorded
+    origin: str  # created, branch, recorded or fixture
     source: dict[str, Any]  # details of the origin, such as a branch's parent
     since: list[int]  # by seat: memory from decisions before this one belongs to an earlier player
     start: Checkpoint
@@ -123,6 +123,7 @@ class Head(Stored, frozen=True):
     size: int  # bytes of the steps' JSON
     seals: tuple[str | None, ...] = ()  # by seat: shows which user chose it
     worker: Worker | None = None
+    clock: tuple[tuple[int, float], ...] = ()  # in a fixture, by seat: its player's decisions, and their seconds
 
 
 class Record(Stored, frozen=True):
@@ -130,6 +131,7 @@ class Record(Stored, frozen=True):
     setup: Setup
     birth: Birth
     head: Head
+    controller: int | None = None  # the tournament that alone may change it
 
 
 class Chunk(NamedTuple):

@@ -50,7 +50,7 @@ class Runner:
                     draft.run_slice(players, deadline)
                 if draft.standing.status == "running":
                     yield from self._flush()
-                    yield self._work(request, draft, players, deadline)
+                    yield self.work(request, draft, players, deadline)
                     continue
                 draft.shelve()
                 self._finished.append((request, draft))
@@ -67,6 +67,7 @@ class Runner:
             yield receipt
 
     def _admit(self, record: Record, revision: int) -> tuple[Draft, list[Opponent | None]]:
+        transitions.require_own(record.controller, self._command)
         record = self._reader.as_shown(record)
         transitions.require(
             record.head.standing, self._command, revision, "ready" if self._command == "run" else "paused"
@@ -76,7 +77,7 @@ class Runner:
         draft.head = record.head.but(standing=transitions.admit(draft.standing), worker=None)
         return draft, players
 
-    def _work(self, request: Request, draft: Draft, players: list[Opponent | None], deadline: float) -> Match:
+    def work(self, request: Request, draft: Draft, players: list[Opponent | None], deadline: float) -> Match:
         """However this ends, the lease goes. A match that is still stored as running then shows as interrupted."""
         lease = Lease(self._reader.path)
         try:

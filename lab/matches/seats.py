@@ -61,7 +61,7 @@ def _import_spec(player: Any) -> str | None:
 
 
 @functools.lru_cache(maxsize=256)
-def _needs_seal(seat: Seat) -> bool:
+def needs_seal(seat: Seat) -> bool:
     try:
         return seat.kind == "object" or (seat.kind == "spec" and not is_trusted_spec(parse_spec(seat.name)))
     except SpecError:
@@ -116,7 +116,7 @@ class Roster:
     def adopt(self, draft: Draft, seats: Collection[int]) -> None:
         """Have every commit of a draft seal those of these seats that need it."""
         lineup = draft.base.setup.seats
-        if own := [seat for seat in seats if _needs_seal(lineup[seat])]:
+        if own := [seat for seat in seats if needs_seal(lineup[seat])]:
             old = dict(enumerate(draft.head.seals))
             draft.signer = lambda record, chains: tuple(
                 trust.seal(self._message(record, s, chains)) if s in own else old.get(s) for s in range(len(lineup))
@@ -127,30 +127,32 @@ class Roster:
         record, game = draft.base, draft.playout.game
         seats, own = record.setup.seats, self.own_seats(record, draft.playout) if record.head.seals else []
         given = by_seat(supplied, len(seats)) if supplied is not None else {}
-        players: list[Opponent | None] = []
-        for index, seat in enumerate(seats):
-            player = given.get(index, self._supplied.get((record.id, index)))
-            try:
-                if seat.kind == "external" and player not in (None, HUMAN):
-                    raise SeatRefused("has no player to supply. Branch the match to change it")
-                if seat.kind == "external":
-                    players.append(None)
-                else:
-                    players.append(
-                        self._stored(seat, game, index in own) if player is None else _same(seat, player, game)
-                    )
-            except (SeatRefused, SpecError) as error:
-                raise SeatRefused(f"Seat {index}, {shown(seat.name)}: {str(error).rstrip('.')}.") from error
+        players = [
+            self.player(
+                f"Seat {index}", seat, game, index in own, given.get(index, self._supplied.get((record.id, index)))
+            )
+            for index, seat in enumerate(seats)
+        ]
         for index, player in given.items():
             self._supplied[record.id, index] = player
         self.adopt(draft, own)
         return players
 
+    def player(self, title: str, seat: Seat, game: Game, sealed: bool, supplied: Any) -> Opponent | None:
+        try:
+            if seat.kind != "external":
+                return self._stored(seat, game, sealed) if supplied is None else _same(seat, supplied, game)
+            if supplied not in (None, HUMAN):
+                raise SeatRefused("has no player to supply. Branch the match to change it")
+            return None
+        except (SeatRefused, SpecError) as error:
+            raise SeatRefused(f"{title}, {shown(seat.name)}: {str(error).rstrip('.')}.") from error
+
     def _stored(self, seat: Seat, game: Game, sealed: bool) -> Opponent:
         opponent = self._loaded.get((game.identity, seat))
-        if opponent is not None and not _needs_seal(seat):
+        if opponent is not None and not needs_seal(seat):
             return opponent
-        if _needs_seal(seat) and not sealed:
+        if needs_seal(seat) and not sealed:
             raise SeatRefused(
                 "it runs code or opens a file, and another user chose it or has changed its record. "
                 "To run it, supply the seat again"

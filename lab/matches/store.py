@@ -1,4 +1,4 @@
-"""The tables, and every query on them. All of them see one principal's rows only."""
+"""Every query on matches and attempts. All of them see one principal's rows only."""
 
 import contextlib
 import functools
@@ -13,48 +13,8 @@ from .database import Database
 from .errors import Damaged, NotFound
 from .records import Birth, Chunk, Head, Record, Setup, Standing, decode, encode
 
-SCHEMA = """
-CREATE TABLE setups (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    digest BLOB NOT NULL UNIQUE,  -- of the principal and the body
-    principal TEXT NOT NULL,
-    game TEXT NOT NULL,           -- the short name, and
-    players TEXT NOT NULL,        -- the seats' names between line ends: both for filters
-    body TEXT NOT NULL
-);
-CREATE TABLE matches (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    setup INTEGER NOT NULL,
-    controller INTEGER,           -- the tournament that alone may change it, if any
-    origin TEXT NOT NULL,
-    status TEXT NOT NULL,
-    revision INTEGER NOT NULL,
-    birth_sum INTEGER NOT NULL,   -- CRC-32 of the setup's digest and birth
-    head_sum INTEGER NOT NULL,    -- CRC-32 of the id and head
-    birth TEXT NOT NULL,
-    head TEXT NOT NULL
-);
-CREATE INDEX running ON matches (id) WHERE status = 'running';
-CREATE TABLE steps (
-    match INTEGER NOT NULL,
-    first INTEGER NOT NULL,
-    length INTEGER NOT NULL,
-    sum INTEGER NOT NULL,         -- CRC-32 of the match, first and data
-    data BLOB NOT NULL,
-    PRIMARY KEY (match, first)
-) WITHOUT ROWID;
-CREATE TABLE attempts (
-    principal TEXT NOT NULL,
-    key TEXT NOT NULL,
-    request BLOB NOT NULL,        -- a hash of the command and its input
-    subject INTEGER NOT NULL,     -- the match that it made or changed
-    receipt TEXT,                 -- null while a run that it started goes on
-    PRIMARY KEY (principal, key)
-) WITHOUT ROWID;
-"""
-
 _MATCHES = "FROM matches m CROSS JOIN setups s ON s.id = m.setup WHERE s.principal = ?"
-_RECORDS = f"SELECT m.id, s.id, s.digest, m.status, m.revision, birth_sum, head_sum, birth, head {_MATCHES}"
+_RECORDS = f"SELECT m.id, s.id, s.digest, controller, m.status, m.revision, birth_sum, head_sum, birth, head {_MATCHES}"
 
 
 class Attempt(NamedTuple):
@@ -82,7 +42,7 @@ def chunk_sum(match: int, chunk: Chunk) -> int:
 
 class Store:
     def __init__(self, path: Path, principal: str) -> None:
-        self.database, self.principal = Database(path, SCHEMA), principal
+        self.database, self.principal = Database(path), principal
         self.setups: dict[bytes, Setup] = {}
 
     def reading(self) -> "contextlib.AbstractContextManager[Queries]":
@@ -113,7 +73,7 @@ class Queries:
         self._execute = connection.cursor().execute if connection else None
         self._setup_ids: dict[int, tuple[int, bytes]] = {}
 
-    def _rows(self, query: str, *values: Any) -> list[Any]:
+    def rows(self, query: str, *values: Any) -> list[Any]:
         return self._execute(query, values).fetchall() if self._execute else []
 
     def _digest(self, body: str) -> bytes:
@@ -122,7 +82,7 @@ class Queries:
     def _setup(self, number: int, digest: bytes, what: str) -> Setup:
         known = self._store.setups
         if digest not in known:
-            ((body,),) = self._rows("SELECT body FROM setups WHERE id = ?", number)
+            ((body,),) = self.rows("SELECT body FROM setups WHERE id = ?", number)
             if self._digest(body) != digest:
                 raise Damaged(f"{what} is damaged: its setup fails its checksum.")
             if len(known) >= 256:
@@ -131,13 +91,13 @@ class Queries:
         return known[digest]
 
     def _record(self, row: Any) -> Record:
-        match, setup_id, digest, status, revision, birth_sum, head_sum, birth, head = row
+        match, setup_id, digest, controller, status, revision, birth_sum, head_sum, birth, head = row
         what = f"Match {match}"
         setup = self._setup(setup_id, digest, what)
         birth, head = str(birth).encode(), str(head).encode()
         if (birth_sum, head_sum) != (zlib.crc32(digest + birth), _head_sum(match, head)):
             raise Damaged(f"{what} is damaged: it fails its checksum.")
-        record = Record(match, setup, decode(Birth, birth, what), decode(Head, head, what))
+        record = Record(match, setup, decode(Birth, birth, what), decode(Head, head, what), controller)
         standing = record.head.standing
         agrees = (revision, status) == (standing.revision, standing.status) and len(record.birth.since) == len(
             setup.seats
@@ -147,15 +107,20 @@ class Queries:
         return record
 
     def record(self, match: int) -> Record:
-        for row in self._rows(f"{_RECORDS} AND m.id = ?", self._principal, match):
+        for row in self.rows(f"{_RECORDS} AND m.id = ?", self._principal, match):
             return self._record(row)
         raise NotFound(f"There is no match {match} of {self._principal!r} in {str(self._store.database.path)!r}.")
+
+    def controller(self, match: int) -> int | None:
+        """The tournament of a match, even of a damaged one."""
+        found = self.rows(f"SELECT controller {_MATCHES} AND m.id = ?", self._principal, match)
+        return found[0][0] if found else None
 
     def chunks(self, match: int, first: int, stop: int) -> list[Chunk]:
         query = """SELECT sum, first, length, data FROM steps WHERE match = ?1 AND first < ?3
             AND first >= (SELECT max(first) FROM steps WHERE match = ?1 AND first <= ?2) ORDER BY first LIMIT 32"""
         chunks = []
-        for checksum, *fields in self._rows(query, match, first, stop):
+        for checksum, *fields in self.rows(query, match, first, stop):
             chunks.append(chunk := Chunk(*fields))
             if [*map(type, chunk)] != [int, int, bytes] or checksum != chunk_sum(match, chunk):
                 number = max(first, chunks[-2].first + chunks[-2].length if chunks[1:] else 0) + 1
@@ -164,14 +129,14 @@ class Queries:
 
     def attempt(self, key: str) -> Attempt | None:
         query = "SELECT request, subject, receipt FROM attempts WHERE principal = ? AND key = ?"
-        for request, subject, receipt in self._rows(query, self._principal, key):
+        for request, subject, receipt in self.rows(query, self._principal, key):
             return Attempt(request, subject, receipt and decode(Standing, receipt, f"The receipt of {key!r}"))
         return None
 
     # Listing.
 
     def running(self) -> list[int]:
-        return [match for (match,) in self._rows(f"SELECT m.id {_MATCHES} AND m.status = 'running'", self._principal)]
+        return [match for (match,) in self.rows(f"SELECT m.id {_MATCHES} AND m.status = 'running'", self._principal)]
 
     def _where(self, wanted: Filter) -> tuple[str, list[Any]]:
         clauses = {
@@ -192,13 +157,13 @@ class Queries:
 
     def count(self, wanted: Filter) -> int:
         text, values = self._where(wanted)
-        return sum(count for (count,) in self._rows(f"SELECT count(*) {_MATCHES}{text}", *values))
+        return sum(count for (count,) in self.rows(f"SELECT count(*) {_MATCHES}{text}", *values))
 
     def page(self, wanted: Filter, below: int, skip: int, most: int) -> list[Record | tuple[int, Damaged]]:
         """Matches with ids under `below`, newest first. A damaged one comes as its id and its error."""
         text, values = self._where(wanted)
         page: list[Record | tuple[int, Damaged]] = []
-        for row in self._rows(
+        for row in self.rows(
             f"{_RECORDS}{text} AND m.id < ? ORDER BY m.id DESC LIMIT ? OFFSET ?", *values, below, most, skip
         ):
             try:
@@ -212,52 +177,52 @@ class Queries:
     def _stored_setup(self, setup: Setup) -> tuple[int, bytes]:
         if id(setup) not in self._setup_ids:
             digest = self._digest(body := encode(setup).decode())
-            if not (found := self._rows("SELECT id FROM setups WHERE digest = ?", digest)):
+            if not (found := self.rows("SELECT id FROM setups WHERE digest = ?", digest)):
                 players = "".join(f"\n{seat.name}" for seat in setup.seats) + "\n"
                 query = "INSERT INTO setups VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id"
-                found = self._rows(query, digest, self._principal, setup.name, players, body)
+                found = self.rows(query, digest, self._principal, setup.name, players, body)
             self._setup_ids[id(setup)] = found[0][0], digest
         return self._setup_ids[id(setup)]
 
     @functools.cached_property
     def _last_id(self) -> int:
         query = "SELECT min(CAST(seq AS INTEGER), 1 << 59) FROM sqlite_sequence WHERE name = 'matches' LIMIT 1"
-        return sum(last or 0 for (last,) in self._rows(query))
+        return sum(last or 0 for (last,) in self.rows(query))
 
     def insert(self, record: Record) -> int:
         (setup, digest), standing = self._stored_setup(record.setup), record.head.standing
         birth, head = encode(record.birth), encode(record.head)
         self._last_id = match = self._last_id + 1
-        columns = match, setup, record.birth.origin, standing.status, standing.revision
+        columns = match, setup, record.controller, record.birth.origin, standing.status, standing.revision
         bodies = zlib.crc32(digest + birth), _head_sum(match, head), birth.decode(), head.decode()
-        self._rows("INSERT INTO matches VALUES (?, ?, NULL, ?, ?, ?, ?, ?, ?, ?)", *columns, *bodies)
+        self.rows("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *columns, *bodies)
         return match
 
     def update(self, record: Record, expected: int) -> bool:
         """Store a new head, if the match is still at the expected revision."""
         head, standing = encode(record.head), record.head.standing
         query = "UPDATE matches SET status = ?, revision = ?, head_sum = ?, head = ? WHERE id = ? AND revision = ?"
-        self._rows(
+        self.rows(
             query, standing.status, standing.revision, _head_sum(record.id, head), head.decode(), record.id, expected
         )
         return bool(self._connection.changes())
 
     def append(self, match: int, chunks: Sequence[Chunk]) -> None:
         for chunk in chunks:
-            self._rows(
+            self.rows(
                 "INSERT INTO steps VALUES (?, ?, ?, ?, ?)", match, *chunk[:2], chunk_sum(match, chunk), chunk.data
             )
 
     def add_attempt(self, key: str, attempt: Attempt) -> None:
         receipt = attempt.receipt and encode(attempt.receipt).decode()
-        self._rows("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", self._principal, key, *attempt[:2], receipt)
+        self.rows("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", self._principal, key, *attempt[:2], receipt)
 
     def close_attempt(self, key: str, receipt: Standing) -> None:
         query = "UPDATE attempts SET receipt = ? WHERE principal = ? AND key = ? AND receipt IS NULL"
-        self._rows(query, encode(receipt).decode(), self._principal, key)
+        self.rows(query, encode(receipt).decode(), self._principal, key)
 
     def delete(self, match: int) -> None:
         """Attempts stay, so that a repeated request cannot bring the match back. They hold nothing of the game."""
-        ((setup,),) = self._rows("DELETE FROM matches WHERE id = ? RETURNING setup", match)
-        self._rows("DELETE FROM steps WHERE match = ?", match)
-        self._rows("DELETE FROM setups WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM matches WHERE setup = ?1)", setup)
+        ((setup,),) = self.rows("DELETE FROM matches WHERE id = ? RETURNING setup", match)
+        self.rows("DELETE FROM steps WHERE match = ?", match)
+        self.rows("DELETE FROM setups WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM matches WHERE setup = ?1)", setup)

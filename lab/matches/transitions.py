@@ -13,18 +13,26 @@ INTERRUPTED, BY_REQUEST = "interrupted", "requested"
 DECISION_LIMIT, TIME_LIMIT, BYTE_LIMIT = "decision_limit", "time_limit", "byte_limit"
 OPEN = ("ready", "running", "paused")
 _ADVICE = {"paused": "resume it", "running": "pause it", "ready": "run it"}
+_TOURNAMENT_ADVICE = _ADVICE | {"paused": "run it"}
 
 
-def require(standing: Standing, command: str, revision: Any, *statuses: str) -> None:
+def require(standing: Standing, command: str, revision: Any, *statuses: str, what: str = "match") -> None:
     """The command needs exactly the current revision, and one of these statuses if any are named."""
     if not is_integer(revision) or revision != standing.revision:
         raise Conflict(
-            f"Cannot {command} at revision {shown(revision)}: the match is at revision {standing.revision}. "
+            f"Cannot {command} at revision {shown(revision)}: the {what} is at revision {standing.revision}. "
             "Inspect it again."
         )
     if statuses and standing.status not in statuses:
-        advice = _ADVICE.get(standing.status, "branch it to play on")
-        raise Conflict(f"Cannot {command} a match that is {standing.status}: {advice}.")
+        advice, ended = (_ADVICE, "branch it to play on") if what == "match" else (_TOURNAMENT_ADVICE, "start another")
+        raise Conflict(f"Cannot {command} a {what} that is {standing.status}: {advice.get(standing.status, ended)}.")
+
+
+def require_own(controller: int | None, command: str) -> None:
+    if controller is not None:
+        raise Conflict(
+            f"Cannot {command} a fixture of tournament {controller}, which alone controls it. To experiment, branch it."
+        )
 
 
 def born(start: Checkpoint, ending: str | None) -> Head:
@@ -42,7 +50,7 @@ def accept(head: Head, after: Checkpoint, size: int, ending: str | None, limits:
     elif count >= limits.decisions:
         status, ending = "truncated", DECISION_LIMIT
     standing = Standing(before.revision + 1, status, ending, count, before.run if before.status == "running" else None)
-    return Head(standing, after, head.size + size, head.seals, head.worker)
+    return Head(standing, after, head.size + size, head.seals, head.worker, head.clock)
 
 
 def become(standing: Standing, status: Any, reason: str | None = None, blame: int | None = None) -> Standing:
@@ -60,16 +68,18 @@ def interrupted(standing: Standing) -> Standing:
     return standing.but(status="paused", reason=INTERRUPTED)
 
 
-def halt(standing: Standing, command: str, revision: Any, run_revision: Any, outcome: Outcome | None) -> Standing:
+def halt(
+    standing: Standing, command: str, revision: Any, run_revision: Any, outcome: Outcome | None, what: str = "match"
+) -> Standing:
     """Pause or stop. Naming the run lets an older revision pass, if only that run's worker has changed the match."""
     if run_revision is not None and run_revision == standing.run:
         if revision is None or (is_integer(revision) and run_revision <= revision <= standing.revision):
             revision = standing.revision
     elif run_revision is not None and (standing.status == "running" or revision is None):
         raise Conflict(
-            f"Cannot {command} run {shown(run_revision)}: it is not the current run. Inspect the match again."
+            f"Cannot {command} run {shown(run_revision)}: it is not the current run. Inspect the {what} again."
         )
-    require(standing, command, revision, *(OPEN if command == "stop" else OPEN[:2]))
+    require(standing, command, revision, *(OPEN if command == "stop" else OPEN[:2]), what=what)
     reason = outcome.reason if outcome else BY_REQUEST
     return Standing(
         standing.revision + 1, "stopped" if command == "stop" else "paused", reason, standing.decisions, outcome=outcome
