@@ -18,6 +18,8 @@ _OUR_VERSION = "# gamelab rules version: "
 def _their_game(text: str, body: str) -> Game:
     """The game that OpenSpiel's text names: ours if we have it with these parameters, or else through the bridge."""
     name = text.partition("(")[0].strip()
+    if name.startswith("python_"):  # OpenSpiel writes their states as pickles
+        return load_game(text)
     namesake = name == "snake" and STREAM not in body  # OpenSpiel's is another game, and has no random stream
     if namesake or not is_game_registered(name):
         return load_game("openspiel", game=text)
