@@ -1,8 +1,8 @@
 """Template: Monte Carlo tree search, with UCT and random playouts.
 
-A node is what the seat to act knows, found by its hash. Where nothing is hidden that is the path from the root. Elsewhere
-it is the seat's own observations and actions, so that no seat in the tree profits from what it could not see. Each node
-has an edge for each of its listed actions.
+A node is what the seat to act knows, found by its hash. Where nothing is hidden that is the path from the root.
+Elsewhere it is the seat's own observations and actions, so that no seat in the tree profits from what it could not see.
+Each node has an edge for each of its listed actions.
 """
 
 import math

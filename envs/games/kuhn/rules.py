@@ -4,7 +4,8 @@ from typing import Any
 
 from ...kernels.bits import lowest, popcount, u64
 from ...kernels.jit import rule
-from ...kernels.row import CHANCE, COUNT, HEADER, PLAYER, REASON, TERMINAL, Row, finish, pick, turn
+from ...kernels.row import CHANCE, COUNT, HEADER, PLAYER, REASON, TERMINAL, Row, finish, turn
+from ...kernels.streams import below
 from ..hands import NO_CARD, held, holding, offer, redrawn
 
 PASS, BET = 0, 1
@@ -20,8 +21,6 @@ BETTORS = SEQUENCE + 1  # a bit set of seats
 WINNER = BETTORS + 1
 LIST = WINNER + 1
 
-deal = pick
-
 
 @rule
 def start(row: Row, params: Row) -> None:
@@ -32,8 +31,14 @@ def start(row: Row, params: Row) -> None:
 
 @rule
 def allows(row: Row, params: Row, action: int) -> bool:
-    actions = row[DECK] if row[PLAYER] == CHANCE else 1 << PASS | 1 << BET
-    return 0 <= action <= params[PLAYERS] and actions >> action & 1 != 0
+    if row[PLAYER] == CHANCE:
+        return 0 <= action <= params[PLAYERS] and row[DECK] >> action & 1 != 0
+    return PASS <= action <= BET
+
+
+@rule
+def deal(row: Row, params: Row, key: int) -> int:
+    return row[u64(LIST + below(key, row[COUNT]))]
 
 
 @rule
@@ -52,7 +57,7 @@ def apply(row: Row, params: Row, action: int) -> None:
     row[MOVES] += 1
     row[BETTORS] |= action << seat
     row[PLAYER] = following = seat + 1 if seat + 1 < players else 0
-    if (row[BETTORS] or 1) >> following & 1:  # the turn is back with the first to bet, or all have passed
+    if (row[BETTORS] | (row[BETTORS] == 0)) >> following & 1:  # back at the first to bet, or at seat 0 if none did
         row[WINNER] = best_hand(row, players)
         finish(row, FOLD if popcount(row[BETTORS]) == 1 else SHOWDOWN)
 
