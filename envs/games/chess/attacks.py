@@ -53,8 +53,9 @@ _BETWEEN, _RAY = _pair_tables()
 
 
 A_FILE, H_FILE = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
-SECOND_RANK, SEVENTH_RANK = np.uint64(0xFF << 8), np.uint64(0xFF << 48)
 BACK_RANKS, DARK_SQUARES = np.uint64(0xFF000000000000FF), np.uint64(0xAA55AA55AA55AA55)
+SECOND_RANK: Any = np.uint64(0xFF << 8)
+SEVENTH_RANK: Any = np.uint64(0xFF << 48)
 
 
 @rule

@@ -85,7 +85,8 @@ def post_terms(row: Row, side: int) -> int:
     if without_lowest(bishops):
         total += weights.BISHOP_PAIR
     elif bishops:
-        total += weights.BISHOP_BLOCKER * popcount(pawns & (DARK_SQUARES if bishops & DARK_SQUARES else ~DARK_SQUARES))
+        dark = u64(DARK_SQUARES)
+        total += weights.BISHOP_BLOCKER * popcount(pawns & (dark if bishops & dark else ~dark))
     return total
 
 
