@@ -33,7 +33,7 @@ from .core.seeds import checked_seed, seed_words
 from .core.state import State
 from .core.types import ChanceMode
 from .kernels import book, loops
-from .kernels.adapter import GONE, Adapter
+from .kernels.adapter import GONE, Adapter, fill
 from .kernels.bits import as_word
 from .kernels.jit import Kernels, pinned
 from .kernels.row import PLAYER, REASON, TERMINAL
@@ -84,7 +84,8 @@ class Tables:
             self._reserve = 1 + game.max_chance_nodes_in_history()
         else:
             adapter = Adapter(game)
-            self.kernels, self.params = Kernels(loops, "", compiled=False, rules=adapter), np.zeros(1, np.int64)
+            self.kernels = Kernels(loops, "", compiled=False, rules=adapter, fill=fill)
+            self.params = np.zeros(1, np.int64)
             self._row = adapter.row_size, object, self.action_dtype
             self._left_cell = GONE
             self._reserve = 1 + MAX_CHANCE_RUN * (game.game_type.chance_mode != ChanceMode.DETERMINISTIC)

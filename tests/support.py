@@ -25,7 +25,7 @@ from gamelab.envs import (
     Utility,
     load_game,
     register_game,
-    registered_games,
+    registered_game_types,
 )
 
 ROOT = Path(__file__).parent.parent
@@ -158,7 +158,7 @@ class Darts(ContinuousGame):
         return [1]
 
 
-REGISTERED = registered_games()
+REGISTERED = [kind.short_name for kind in registered_game_types() if not kind.contains_required_parameters()]
 assert {Race.game_type.short_name, "auction", "chess"} <= set(REGISTERED)
 VARIANTS = [
     "chess(history=8,auto_draw=false)",

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 STATE, REWARDS, GONE, LIST = range(HEADER, HEADER + 4)
 
 
+def fill(cells: Any, start: int, stop: int, value: int) -> None:
+    """The rule of this name loops, which is slow uncompiled."""
+    cells[start:stop] = value
+
+
 class Adapter:
     def __init__(self, game: "Game") -> None:
         self.game = game
