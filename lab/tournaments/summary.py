@@ -1,0 +1,186 @@
+"""From a tournament's running sums to its results."""
+
+import dataclasses
+
+import numpy as np
+from scipy import optimize
+from scipy.sparse import csgraph
+
+from ..evaluation.intervals import Interval, Sample, interval
+from ..evaluation.units import Estimate
+from .counts import WHOLE, Counts, Meeting
+from .ratings import ratings
+from .results import Cell, Results, SprtResult, Standing, Trouble
+
+UNRATED = Estimate(None, None, None)
+
+
+def summarize(counts: Counts) -> Results:
+    names, meetings = counts.names, sorted(counts.meetings.values(), key=lambda meeting: meeting.pairing)
+    rated = _ratings(counts, meetings)
+    assured = [entrant.assured.mean for entrant in counts.entrants]
+    order = sorted(range(len(names)), key=lambda index: (assured[index] is None, -(assured[index] or 0)))
+    standings = [_standing(counts, meetings, index, rank, rated[index]) for rank, index in enumerate(order, 1)]
+    cells = {each.pairing[:: 1 - 2 * side]: _cell(counts, each, side) for each in meetings for side in (0, 1)}
+    troubles = [
+        Trouble(status, reason, None if culprit is None else names[culprit], games)
+        for status, reason, culprit, games in sorted(counts.troubles, key=lambda trouble: -trouble[3])
+    ]
+    results = Results(
+        counts.game,
+        counts.unit,
+        standings,
+        [cells[row, column] for row in order for column in order if (row, column) in cells],
+        _sprt(counts, meetings),
+        sum(meeting.lead.count for meeting in meetings),
+        *_by_status(counts.games),
+        repeated=sum(meeting.repeated for meeting in meetings),
+        endings=_commonest_first(counts.endings),
+        troubles=troubles,
+        notes=[],
+    )
+    return dataclasses.replace(results, notes=_notes(results))
+
+
+def _by_status(games: dict[str, int]) -> tuple[int, int, int]:
+    return games.get("completed", 0), games.get("incomplete", 0), games.get("failed", 0)
+
+
+def _commonest_first(counter: dict[str, int]) -> dict[str, int]:
+    return dict(sorted(counter.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _standing(counts: Counts, meetings: list[Meeting], index: int, rank: int, rating: Estimate) -> Standing:
+    entrant, own = counts.entrants[index], [meeting for meeting in meetings if index in meeting.pairing]
+    raw, adjusted = Sample(), Sample()
+    for meeting in own:
+        scores = meeting.sides[meeting.pairing.index(index)]
+        raw.merge(scores.raw)
+        adjusted.merge(scores.adjusted)
+
+    def reach(rounds: Sample, pairs: Sample) -> Interval:
+        varied, dropped = any(meeting.varied for meeting in own), sum(meeting.dropped for meeting in own)
+        return interval(rounds, counts.bounds, varied=varied, dropped=dropped, pooled=pairs)
+
+    low, high, note = reach(entrant.rounds.raw, raw)
+    by_equity = counts.unit.estimate(adjusted.mean, *reach(entrant.rounds.adjusted, adjusted)[:2])
+    return Standing(
+        rank,
+        counts.names[index],
+        raw.mean,
+        low,
+        high,
+        counts.unit.estimate(raw.mean, low, high),
+        by_equity if adjusted.count else None,
+        rating,
+        entrant.assured.mean,
+        raw.count,
+        *_by_status(entrant.games),
+        faults=entrant.faults,
+        style={name: part / whole if whole else None for name, (part, whole) in sorted(entrant.measures.items())},
+        endings=_commonest_first(entrant.endings),
+        usage=dict(sorted(entrant.usage.items())),
+        decisions=entrant.decisions,
+        seconds_per_decision=entrant.seconds / entrant.decisions if entrant.decisions else None,
+        note=note,
+    )
+
+
+def _cell(counts: Counts, meeting: Meeting, side: int) -> Cell:
+    def reach(sample: Sample) -> Interval:
+        return interval(sample, counts.bounds, varied=meeting.varied, dropped=meeting.dropped)
+
+    raw, adjusted, los = meeting.sides[side].raw, meeting.sides[side].adjusted, _superiority(counts, meeting)
+    low, high, note = reach(raw)
+    return Cell(
+        name=counts.names[meeting.pairing[side]],
+        opponent=counts.names[meeting.pairing[1 - side]],
+        mean=raw.mean,
+        low=low,
+        high=high,
+        score=counts.unit.estimate(raw.mean, low, high),
+        adjusted=counts.unit.estimate(adjusted.mean, *reach(adjusted)[:2]) if adjusted.count else None,
+        pairs=raw.count,
+        unfinished=meeting.dropped,
+        bins=meeting.bins[:: 1 - 2 * side] if counts.unit.is_elo else None,
+        los=1 - los if side and los is not None else los,
+        repeated=meeting.repeated,
+        note=note,
+    )
+
+
+def _superiority(counts: Counts, meeting: Meeting) -> float | None:
+    """The confidence at which the interval of side 0's lead just reaches zero, so that the two never disagree.
+
+    With many pairs, all complete, it is the testers' normal probability of the lead over its standard error.
+    """
+    lead, span = meeting.lead, counts.bounds[1] - counts.bounds[0]
+    if lead.count < 2 or not meeting.varied:
+        return None
+
+    def clearance(tail: float) -> float:
+        low, high, _ = interval(lead, (-span, span), varied=True, dropped=meeting.dropped, tail=tail)
+        return (low or 0.0) if lead.total > 0 else -(high or 0.0)
+
+    least, most = 1e-9, 0.5
+    if clearance(most) <= 0:
+        return 0.5
+    tail = least if clearance(least) >= 0 else float(optimize.brentq(clearance, least, most))
+    return 1 - tail if lead.total > 0 else tail
+
+
+def _ratings(counts: Counts, meetings: list[Meeting]) -> list[Estimate]:
+    size, rounds = len(counts.names), counts.rounds
+    points, undecided, shares = np.zeros((size, size)), np.zeros((size, size)), np.arange(WHOLE + 1) / WHOLE
+    for meeting in meetings:
+        (first, second), fewest, most = meeting.pairing, shares @ meeting.worst, shares @ meeting.best
+        points[first, second], points[second, first] = fewest, sum(meeting.best) - most
+        undecided[first, second] = undecided[second, first] = most - fewest
+    # Those without a decided game have no rating, and nobody has one until the rest are linked.
+    known = np.flatnonzero((points + points.T).any(axis=1))
+    among = np.ix_(known, known)
+    if not len(known) or csgraph.connected_components(points[among], directed=False)[0] > 1:
+        return [UNRATED] * size
+    covariance = None
+    if rounds > 1 and any(meeting.varied for meeting in meetings):
+        scatter = np.array(counts.point_products) - np.outer(counts.point_sums, counts.point_sums) / rounds
+        covariance = scatter[among] / (rounds - 1) * (rounds + counts.in_round / len(meetings))
+    found = dict(zip(known.tolist(), ratings(points[among], undecided[among], covariance, rounds), strict=True))
+    return [found.get(index, UNRATED) for index in range(size)]
+
+
+def _sprt(counts: Counts, meetings: list[Meeting]) -> SprtResult | None:
+    if not (test := counts.sprt):
+        return None
+    llr, (name, opponent) = test.llr(meetings[0].worst) if meetings else 0.0, counts.names
+    settings = map(float, (test.elo0, test.elo1, test.alpha, test.beta))
+    elo0, elo1, alpha, beta = settings
+    return SprtResult(name, opponent, elo0, elo1, alpha, beta, llr, *test.bounds(), counts.verdict)
+
+
+def _notes(results: Results) -> list[str]:
+    notes = []
+    if results.incomplete or results.failed:
+        notes.append(
+            "Means leave out unfinished pairs, and their intervals allow for any result of those. "
+            "The ranking counts an unfinished game as the worst result for each player, unless the other caused it."
+        )
+    for standing in results.standings:
+        if standing.faults:
+            notes.append(
+                f"{standing.name} caused {standing.faults:,} unfinished games, which its rating counts as lost."
+            )
+    if undecided := sum(trouble.games for trouble in results.troubles if trouble.name is None):
+        notes.append(
+            f"{undecided:,} games stopped with nobody to blame. A player may stall when it is losing, "
+            "so trust a rank or a rating only as far as its interval goes."
+        )
+    if results.repeated:
+        notes.append(f"At least {results.repeated:,} games were move for move an earlier one.")
+    parts: list[Standing | Cell] = [*results.standings, *results.cross_table]
+    notes += dict.fromkeys(part.note for part in parts if part.note and "unfinished" not in part.note)
+    if any(cell.bins and cell.pairs and cell.bins[WHOLE] == cell.pairs for cell in results.cross_table):
+        notes.append(
+            "A perfect score has no finite Elo. Ratings add one tied pair to each pairing, so may understate it."
+        )
+    return notes

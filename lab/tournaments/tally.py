@@ -1,0 +1,209 @@
+"""Adding a tournament's pairs up, in schedule order."""
+
+import copy
+from collections.abc import Sequence
+from typing import Self
+
+import msgspec
+
+from ...envs import Game, SpecError
+from ..evaluation.schedule import Pairing, seatings
+from ..evaluation.units import unit_of
+from .counts import WHOLE, Counts, Entrant, Meeting, Turnout
+from .measures import Played, played
+from .results import Results
+from .sprt import Sprt, Verdict
+from .summary import summarize
+
+__all__ = ["Played", "Sprt", "Tally", "played"]
+
+REMEMBERED = 4096  # fingerprints, shared among the pairings
+MAX_REASONS, REASON_LENGTH, OTHER = 100, 300, "other reasons"
+
+
+class Tally:
+    def __init__(self, game: Game, names: Sequence[str], sprt: Sprt | None = None) -> None:
+        unit, size = unit_of(game), len(names)
+        if sprt and size != 2:
+            raise SpecError(f"An SPRT compares two competitors, not {size}.")
+        if sprt and not unit.is_elo:
+            raise SpecError(f"An SPRT tests Elo, so it needs a two-player game of wins, draws and losses, not {game}.")
+        bounds = float(game.min_utility()), float(game.max_utility())
+        entrants, turnouts = [Entrant() for _ in names], [Turnout() for _ in names]
+        sums, products = [0.0] * size, [[0.0] * size for _ in names]
+        self._adopt(
+            Counts(str(game), [*names], game.num_players(), bounds, unit, sprt, entrants, turnouts, sums, products)
+        )
+
+    def _adopt(self, counts: Counts) -> None:
+        self._counts, self._seatings = counts, seatings(counts.seats)
+        size = len(counts.names)
+        self._remembered = max(8, 2 * REMEMBERED // max(2, size * (size - 1)))
+
+    def encode(self) -> bytes:
+        return msgspec.json.encode(self._counts, order="deterministic")
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
+        tally = cls.__new__(cls)
+        tally._adopt(msgspec.json.decode(data, type=Counts))
+        return tally
+
+    def verdict(self) -> Verdict | None:
+        """The hypothesis that the SPRT has accepted, if it has stopped."""
+        return self._counts.verdict
+
+    def results(self) -> Results:
+        counts = self._counts
+        if counts.in_round and counts.in_round == len(counts.meetings):
+            counts = copy.deepcopy(counts)
+            _close_round(counts)
+        return summarize(counts)
+
+    def add(self, pairing: Pairing, games: Sequence[Played]) -> None:
+        """Count the next pair of the schedule. Its games are in the order of `seatings`."""
+        counts, key = self._counts, f"{pairing[0]}-{pairing[1]}"
+        seated = list(zip(games, self._seatings, strict=True))
+        meeting = counts.meetings.get(key) or counts.meetings.setdefault(key, Meeting((pairing[0], pairing[1])))
+        if sum(meeting.worst) > counts.rounds:
+            _close_round(counts)
+        counts.in_round += 1
+        for number, (game, sides) in enumerate(seated):
+            _count_game(counts, game, [pairing[side] for side in sides])
+            if game.status == "completed":
+                self._count_repeat(meeting, game.fingerprint + number)
+        if all(game.status == "completed" for game in games):
+            worst = best = self._add_complete(meeting, seated)
+        else:
+            worst, best = self._add_unfinished(meeting, seated)
+        meeting.worst[worst] += 1
+        meeting.best[best] += 1
+        for index, points in zip(pairing, (worst + best, 2 * WHOLE - worst - best), strict=True):
+            counts.turnouts[index].points += points / (2 * WHOLE)
+        # One pair of games, however often it is repeated, is no evidence.
+        if counts.sprt and not counts.verdict and (meeting.varied or meeting.dropped):
+            counts.verdict = counts.sprt.verdict(meeting.worst, meeting.best)
+
+    def _count_repeat(self, meeting: Meeting, fingerprint: int) -> None:
+        if fingerprint in meeting.seen:
+            meeting.repeated += 1
+        elif len(meeting.seen) < self._remembered:
+            meeting.seen.add(fingerprint)
+
+    def _add_complete(self, meeting: Meeting, seated: "Seated") -> int:
+        """Return side 0's points."""
+        counts, fingerprints = self._counts, [game.fingerprint for game, _ in seated]
+        raw = _means([(game.returns, sides) for game, sides in seated])
+        adjusted = _means([(game.adjusted, sides) for game, sides in seated]) if seated[0][0].adjusted else None
+        for side, index in enumerate(meeting.pairing):
+            counts.entrants[index].assured.add(raw[side])
+            for scores in meeting.sides[side], counts.turnouts[index].scores:
+                scores.raw.add(raw[side])
+                if adjusted:
+                    scores.adjusted.add(adjusted[side])
+        meeting.lead.add(raw[0] - raw[1])
+        meeting.first = meeting.first or fingerprints
+        meeting.varied |= fingerprints != meeting.first
+        if counts.unit.is_elo:
+            points = sum(_points(game, sides)[0] for game, sides in seated)
+        else:
+            points = WHOLE // 2 * _ahead(raw[0] - raw[1], 1e-12 * max(map(abs, counts.bounds)))
+        meeting.bins[points] += 1
+        return points
+
+    def _add_unfinished(self, meeting: Meeting, seated: "Seated") -> tuple[int, int]:
+        """Return the fewest and the most points that side 0 may have earned. A side loses what it failed to finish."""
+        counts = self._counts
+        meeting.dropped += 1
+        blamed = {None if game.blame is None else sides[game.blame] for game, sides in seated if not game.returns}
+        floors = _means([(game.returns or [counts.bounds[0]] * counts.seats, sides) for game, sides in seated])
+        for side, index in enumerate(meeting.pairing):
+            if blamed != {1 - side}:
+                counts.entrants[index].assured.add(floors[side])
+        if counts.unit.is_elo:
+            fewest, most = zip(*(_points(game, sides) for game, sides in seated), strict=True)
+            return sum(fewest), sum(most)
+        if (0 in blamed) == (1 in blamed):
+            return 0, WHOLE
+        return (0, 0) if 0 in blamed else (WHOLE, WHOLE)
+
+
+Seated = list[tuple[Played, tuple[int, ...]]]  # each game of a pair, with the side in each seat
+
+
+def _means(games: list[tuple[list[float], tuple[int, ...]]]) -> tuple[float, float]:
+    """Each side's mean over the seats that it held, which are half of them."""
+    totals, held = [0.0, 0.0], len(games) * len(games[0][1]) // 2
+    for returns, sides in games:
+        for value, side in zip(returns, sides, strict=True):
+            totals[side] += value
+    return totals[0] / held, totals[1] / held
+
+
+def _ahead(lead: float, rounding: float = 0.0) -> int:
+    """2 for a win, 1 for a tie and 0 for a loss."""
+    return 1 + (lead > rounding) - (lead < -rounding)
+
+
+def _points(game: Played, sides: tuple[int, ...]) -> tuple[int, int]:
+    """The fewest and the most half points that side 0 may have earned in a game of two seats."""
+    if game.status != "completed" and game.blame is None:
+        return 0, 2
+    points = _ahead(game.returns[sides.index(0)]) if game.blame is None else 2 * sides[game.blame]
+    return points, points
+
+
+def _bump(counter: dict[str, int], key: str) -> None:
+    key = key if key in counter or len(counter) < MAX_REASONS else OTHER
+    counter[key] = counter.get(key, 0) + 1
+
+
+def _count_game(counts: Counts, game: Played, players: list[int]) -> None:
+    """Everything but its result. `players` has the competitor in each seat."""
+    reason, entrants = game.reason[:REASON_LENGTH], [counts.entrants[index] for index in players]
+    holders: list[Counts | Entrant] = [counts, *(counts.entrants[index] for index in set(players))]
+    for holder in holders:
+        _bump(holder.games, game.status)
+        if game.status == "completed":
+            _bump(holder.endings, reason)
+    if game.status != "completed":
+        _count_trouble(counts, game.status, reason, None if game.blame is None else players[game.blame])
+    for entrant, seconds in zip(entrants, game.seconds, strict=False):
+        entrant.seconds += seconds
+    for entrant, decisions in zip(entrants, game.decisions, strict=False):
+        entrant.decisions += decisions
+    for entrant, measures in zip(entrants, game.measures, strict=False):
+        for name, (times, chances) in measures.items():
+            before = entrant.measures.get(name, (0, 0))
+            entrant.measures[name] = before[0] + times, before[1] + chances
+    for entrant, usage in zip(entrants, game.usage, strict=False):
+        for name, amount in usage.items():
+            total = entrant.usage.get(name, 0)
+            entrant.usage[name] = None if total is None or amount is None else total + amount
+
+
+def _count_trouble(counts: Counts, status: str, reason: str, culprit: int | None) -> None:
+    if culprit is not None:
+        counts.entrants[culprit].faults += 1
+    known = [trouble[:3] for trouble in counts.troubles]
+    if (status, reason, culprit) not in known and len(known) >= MAX_REASONS:
+        reason = OTHER
+    if (status, reason, culprit) in known:
+        at = known.index((status, reason, culprit))
+        counts.troubles[at] = status, reason, culprit, counts.troubles[at][3] + 1
+    else:
+        counts.troubles.append((status, reason, culprit, 1))
+
+
+def _close_round(counts: Counts) -> None:
+    points = [turnout.points for turnout in counts.turnouts]
+    for index, (entrant, turnout) in enumerate(zip(counts.entrants, counts.turnouts, strict=True)):
+        scores = turnout.scores
+        for sample, mean in (entrant.rounds.raw, scores.raw.mean), (entrant.rounds.adjusted, scores.adjusted.mean):
+            if mean is not None:
+                sample.add(mean)
+        counts.point_sums[index] += turnout.points
+        products = zip(counts.point_products[index], points, strict=True)
+        counts.point_products[index] = [before + turnout.points * other for before, other in products]
+    counts.turnouts = [Turnout() for _ in points]
+    counts.rounds, counts.in_round = counts.rounds + 1, 0
