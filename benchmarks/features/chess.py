@@ -35,9 +35,9 @@ def stockfish_perft(fen: str, depth: int) -> Work:
 
 
 def search(nodes: int) -> Work:
-    states = [load_game("chess", fen=fen).new_initial_state() for fen, _ in POSITIONS.values()]
-    player = load_opponent(f"alphabeta(nodes={nodes})", "chess")
-    return lambda: sum(player.analyse(state).nodes for state in states)
+    games = [load_game("chess", fen=fen) for fen, _ in POSITIONS.values()]
+    players = [load_opponent(f"alphabeta(nodes={nodes})", game) for game in games]
+    return lambda: sum(player.analyse(player.game.new_initial_state()).nodes for player in players)
 
 
 CASES = [
