@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from pettingzoo import AECEnv
 
 from .core.errors import IllegalAction, ResetNeeded, shown
@@ -45,7 +46,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if not self.agents:
             raise ResetNeeded
         agent = self.agent_selection
-        seen = self.observe(agent) if observe else None
+        seen = self._observe(self._seats[agent]) if observe else None
         return (
             seen,
             self._cumulative_rewards[agent],
@@ -60,6 +61,8 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if self._done:
             self._retire(action)
             return
+        if type(action) is np.int64:
+            action = int(action)
         if type(action) is not int or not 0 <= action < self.tables.action_count:
             action = checked_action(self.tables, action)
         status, turn, owed = self._play(action)

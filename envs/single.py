@@ -17,6 +17,7 @@ from .kernels.jit import pinned
 from .tables import STOP_REASONS, Tables
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
+_MASK = np.dtype(np.int8)
 
 
 def render(tables: Tables, mode: str | None, seat: int | None) -> Any:
@@ -101,6 +102,7 @@ class Agents:
         self.observation_spaces = {agent: spaces.agent_observation_space(game) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.action_space(game) for agent in self.possible_agents}
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._dtype = np.dtype(game.observation_dtype)
         self._play_kernel: Any = None
         self._observe_kernel: Any = None
 
@@ -118,15 +120,18 @@ class Agents:
 
     def observe(self, agent: str) -> Any:
         """An agent's observation and mask. The mask is all zeros unless it is that agent's turn."""
-        tables, seat = self.tables, self._seat(agent)
+        tables = self.tables
         if not tables.started:
             tables.require_episode()
-        observation = np.empty(tables.observation_shape, self.game.observation_dtype)
-        mask, flat = np.empty(tables.action_count, np.int8), observation.ravel()
+        return self._observe(self._seat(agent))
+
+    def _observe(self, seat: int) -> Any:
+        tables = self.tables
+        observation, mask = np.empty(tables.observation_shape, self._dtype), np.empty(tables.action_count, _MASK)
         if self._observe_kernel is None:
-            self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, flat, mask)
-        self._observe_kernel(tables.arrays, seat, flat, mask)
-        return observation if tables.box else {"observation": observation, "action_mask": mask}
+            self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, observation, mask)
+        self._observe_kernel(tables.arrays, seat, observation, mask)
+        return {"observation": observation, "action_mask": mask} if tables.box is None else observation
 
     def _play(self, action: int) -> tuple[int, int, bool]:
         """Play an action from the space. Return the status, the seat to act, and whether any reward is owed."""

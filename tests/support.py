@@ -127,7 +127,7 @@ class DartsState(ContinuousState):
         return [5 + lead, 5 - lead] if self.is_terminal() else [0.0, 0.0]
 
     def _observation_tensor(self, seat):
-        return [1 + len(self.misses)]
+        return [1, len(self.misses)]
 
     def __str__(self):
         return str(self.misses)
@@ -155,7 +155,7 @@ class Darts(ContinuousGame):
         return 4
 
     def observation_tensor_shape(self):
-        return [1]
+        return [2]
 
 
 REGISTERED = [kind.short_name for kind in registered_game_types() if not kind.contains_required_parameters()]

@@ -220,7 +220,7 @@ def play_one(arrays: Any, action: int) -> tuple[int, int, int, bool]:
 
 def observe_one(arrays: Any, seat: int, observation: Any, mask: Any) -> None:
     table = _table(arrays, 0)
-    _observe(table, seat, observation)
+    _observe(table, seat, observation.reshape(observation.size))
     _mask(table, seat, mask)
 
 

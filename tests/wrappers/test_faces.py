@@ -48,6 +48,7 @@ def test_both_checkers_accept_every_game(spec):
         warnings.filterwarnings(
             "ignore", ".*(image|resolution|alternative render modes)"
         )  # SB3 takes planes for a photo
+        warnings.filterwarnings("ignore", ".*symmetric and normalized")  # pendulum has Gymnasium's own bounds
         env_checker.check_env(env)
         sb3_checker.check_env(env)
 

@@ -71,7 +71,7 @@ class LineState(CompiledState):
 
 class LineGame(CompiledGame):
     state_class, log_dtype = LineState, np.int8
-    observation_dtype, observation_bounds = np.int8, (-1.0, 1.0)
+    observation_dtype, observation_bounds = np.int8, (0.0, 2.0)
     rows: int
     columns: int
     move_ids: list[str]  # by action

@@ -12,7 +12,7 @@ LINE, FULL_BOARD = 0, 1
 PAYOFF = HEADER  # seat 0's
 STONES = PAYOFF + 1  # bit sets of cells: seat 0's first 64, seat 1's first 64, seat 0's next 64, and so on
 
-PLANES = 3  # the observer's stones, the other seat's, and 1 throughout for seat 0 or -1 for seat 1
+PLANES = 3  # the observer's stones, the other seat's, and 1 throughout for seat 0 or 2 for seat 1
 
 
 @rule
@@ -50,7 +50,7 @@ def draw_planes(row: Row, seat: int, cells: int, out: Any) -> None:
         unpack(out, done, row[u64(word + seat)], count)
         unpack(out, cells + done, row[u64(word + 1 - seat)], count)
         word, done = word + 2, done + 64
-    fill(out, 2 * cells, PLANES * cells, 1 - 2 * seat)
+    fill(out, 2 * cells, PLANES * cells, 1 + seat)
 
 
 @rule

@@ -123,8 +123,9 @@ def test_chance_is_sampled_by_its_probabilities():
 def test_sampled_chance_records_its_draw():
     state = play("auction", "0", "2")
     assert state.chance_outcomes() == [(0, 1.0)]
-    children = [state.child(0) for _ in range(40)]
-    assert len({str(child) for child in children}) > 1
+    assert len({str(state.child(0)) for _ in range(10)}) == 1  # copies share the stream
+    children = [state.resample_from_infostate(0, seed).child(0) for seed in range(40)]
+    assert len({str(child) for child in children}) > 1 < len({str(play("auction", "0", "2", "0")) for _ in range(40)})
     assert all(str(state.get_game().deserialize_state(child.serialize())) == str(child) for child in children)
 
 

@@ -32,7 +32,7 @@ def test_random_games_are_openspiels_and_the_planes_show_the_board(spec):
     for state in random_games(spec, 30 if spec == board(6, 7, 4) else 4):
         marks = np.array([list(line) for line in str(state).split()])
         for seat in (0, 1):
-            planes = [marks == "xo"[seat], marks == "ox"[seat], np.full(marks.shape, 1 - 2 * seat)]
+            planes = [marks == "xo"[seat], marks == "ox"[seat], np.full(marks.shape, 1 + seat)]
             assert np.array_equal(state.observation_array(seat), planes)
 
 

@@ -58,7 +58,8 @@ def test_changing_only_what_a_seat_cannot_see_leaves_its_view_byte_identical(tmp
                 assert (first.decisions != second.decisions or first.position != second.position) == (twin is not state)
                 assert everything(paths[0], seat) == everything(paths[1], seat)
                 compared, changed = compared + 1, changed + (twin is not state)
-    assert changed or spec in ("chess", "race")  # those two have no secret but the seed
+    kind = game.game_type  # some games have no secret but the seed
+    assert changed or (kind.information, kind.dynamics) == ("perfect_information", "sequential")
 
 
 def test_anothers_memory_explanation_weights_and_error_stay_private(tmp_path):
