@@ -5,24 +5,25 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...envs import Game, Opponent, load_game, load_opponent
 from ...envs.core.errors import whole
 from ...envs.core.seeds import checked_seed
-from ...envs.kernels.bits import u64
-from ...envs.kernels.book import FORFEITED, HELD, LENGTH, TABLE_SHIFT, TERMINATED, TRUNCATED
-from ...envs.kernels.jit import kernel
-from ...envs.kernels.streams import draw
+from ...envs.kernels.book import FORFEITED, HELD, TERMINATED, TRUNCATED
 from ...envs.tables import Tables
 from .duel import play_out
-from .result import Evaluation, interval
+from .intervals import Sample, interval
+from .repeats import Repeats, fingerprint
+from .result import Evaluation
+from .schedule import MAX_PAIRS, episode
+from .units import unit_of
 
-MAX_PAIRS = 100_000_000
+BLOCK = 2**16  # pairs are summed up this many at a time, so that rounding does not depend on the batch size
+MAX_REASONS = 1000
 BATCH, BATCH_NUMBERS = 4096, 2**24  # the most tables, and the most observation, mask and log entries, at one time
 
 
-def _play(tables: Tables, count: int, players: tuple[Opponent, Opponent], seat: int, opening: int) -> list[str]:
+def play_batch(tables: Tables, count: int, players: tuple[Opponent, Opponent], seat: int, opening: int) -> list[str]:
     """Play one game at the first `count` tables, the first player in `seat`. Return the reasons for failures."""
     live = tables.all[:count]
     tables.restart(live)
@@ -31,18 +32,6 @@ def _play(tables: Tables, count: int, players: tuple[Opponent, Opponent], seat: 
     for _ in range(opening):
         tables.play(live, tables.random_actions(live, opening=True))
     return play_out(tables, live, players, seat)
-
-
-def _hash_logs(logs: Any, books: Any, hashes: Any) -> None:
-    """A hash of each table's first episode."""
-    for index in range(len(hashes)):
-        total = u64(0)
-        for at in range(books[index, LENGTH]):
-            total += u64(draw(logs[index, 0, at], at))
-        hashes[index] = total
-
-
-_fingerprint = kernel(_hash_logs, "evaluation")
 
 
 def evaluate(
@@ -70,43 +59,45 @@ def evaluate(
     size = max(1, min(pairs, BATCH, BATCH_NUMBERS // per_table))
     tables = Tables(game, size, seed=seed, max_steps=max_steps, on_illegal="terminate", threads=threads)
 
-    returns, ends = np.empty((seats, pairs)), np.empty((seats, pairs), np.int8)
-    games, failures = np.empty((seats, pairs), np.uint64), Counter[str]()
-    for first in range(0, pairs, size):
-        count = min(size, pairs - first)
-        for seat in range(seats):
-            tables.reseed(seed, first << TABLE_SHIFT)
-            failures.update(_play(tables, count, players, seat, opening))
-            part = seat, slice(first, first + count)
-            returns[part], ends[part] = tables.earned[:count, seat], tables.ends(slice(count))
-            logs = (tables.logs % (2**61 - 1)).astype(np.int64) if tables.logs.dtype.hasobject else tables.logs
-            _fingerprint(logs, tables.books, games[part])
-        if progress:
-            progress(first + count)
+    sample, repeats, failures = Sample(), Repeats(seats, pairs), Counter[str]()
+    statuses = np.zeros(FORFEITED + 1, np.int64)
+    for start in range(0, pairs, BLOCK):
+        block = seats, min(BLOCK, pairs - start)
+        returns, ends, games = np.empty(block), np.empty(block, np.int8), np.empty(block, np.uint64)
+        for first in range(0, block[1], size):
+            count = min(size, block[1] - first)
+            for seat in range(seats):
+                tables.reseed(seed, episode(start + first))
+                failures.update(play_batch(tables, count, players, seat, opening))
+                part = seat, slice(first, first + count)
+                returns[part], ends[part] = tables.earned[:count, seat], tables.ends(slice(count))
+                fingerprint(tables, games[part])
+            if progress:
+                progress(start + first + count)
+        done = ends == TERMINATED
+        sample.extend(returns.mean(axis=0)[done.all(axis=0)])
+        repeats.add(games, done)
+        statuses += [np.count_nonzero(ends == status) for status in range(len(statuses))]
+        failures = Counter(dict(failures.most_common(MAX_REASONS)))
 
-    done = ends == TERMINATED
-    complete = done.all(axis=0)
-    means = returns[:, complete].mean(axis=0)
-    distinct = max(_distinct(each[complete]) for each in games)
-    low, high, note = interval(means, distinct, (game.min_utility(), game.max_utility()), pairs - len(means))
+    bounds = game.min_utility(), game.max_utility()
+    low, high, note = interval(sample, bounds, varied=repeats.varied, dropped=pairs - sample.count)
     return Evaluation(
         game=str(game),
         player=str(players[0]),
         opponent=str(players[1]),
         seed=seed,
         opening=opening,
-        mean=float(means.mean()) if len(means) else None,
+        mean=sample.mean,
         low=low,
         high=high,
-        pairs=len(means),
-        completed=int(done.sum()),
-        incomplete=int((ends == TRUNCATED).sum()),
-        failed=int((ends == FORFEITED).sum()),
-        repeated=int(done.sum()) - sum(_distinct(games[seat, done[seat]]) for seat in range(seats)),
+        pairs=sample.count,
+        completed=int(statuses[TERMINATED]),
+        incomplete=int(statuses[TRUNCATED]),
+        failed=int(statuses[FORFEITED]),
+        repeated=repeats.count,
         failures=dict(failures.most_common(5)),
         note=note,
+        seats=seats,
+        unit=unit_of(game),
     )
-
-
-def _distinct(hashes: NDArray[np.uint64]) -> int:
-    return int(np.count_nonzero(np.diff(np.sort(hashes)))) + bool(len(hashes))

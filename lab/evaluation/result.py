@@ -1,14 +1,9 @@
-"""An evaluation's result, and the interval in it."""
+"""An evaluation's result."""
 
 import dataclasses
-import math
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-from scipy import special
-
-TAIL = 0.025
+from .units import PER_GAME, Estimate, Unit
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,51 +23,29 @@ class Evaluation:
     repeated: int  # completed games that were move for move an earlier one, from the same seat
     failures: dict[str, int]  # the commonest reasons, with counts
     note: str | None
+    seats: int = 2  # with one, the opponent never plays
+    unit: Unit = PER_GAME
+
+    @property
+    def score(self) -> Estimate:
+        """The mean and its interval in `unit`."""
+        return self.unit.estimate(self.mean, self.low, self.high)
 
     def to_dict(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        return dataclasses.asdict(self) | {"unit": self.unit.name, "score": dataclasses.asdict(self.score)}
 
     def __str__(self) -> str:
         mean = "no estimate" if self.mean is None else f"{self.mean:+.4g} per game"
         interval = "no interval" if self.low is None else f"95% interval {self.low:+.4g} to {self.high:+.4g}"
         counts = {"completed": self.completed, "incomplete": self.incomplete, "failed": self.failed}
         games = ", ".join(f"{count:,} {name}" for name, count in (counts | {"repeated": self.repeated}).items())
-        lines = [f"{self.player} against {self.opponent}: {mean}, {interval}", f"{self.pairs:,} pairs; games: {games}"]
-        lines.append(
-            f"seed {self.seed}" + (f"; each pair opened with {self.opening} random decisions" if self.opening else "")
-        )
+        alone = self.seats == 1
+        lines = [f"{self.player}{'' if alone else f' against {self.opponent}'}: {mean}, {interval}"]
+        if self.unit != PER_GAME and self.mean is not None:
+            score, reach = self.unit.texts(self.mean, self.low, self.high)
+            lines.append(f"{score} {self.unit.name}, {reach}")
+        lines.append(f"games: {games}" if alone else f"{self.pairs:,} pairs; games: {games}")
+        opened = f"; each {'game' if alone else 'pair'} opened with {self.opening} random decisions"
+        lines.append(f"seed {self.seed}{opened if self.opening else ''}")
         lines += (f"{count:,} failed: {reason}" for reason, count in self.failures.items())
         return "\n  ".join([*lines, self.note] if self.note else lines)
-
-
-def interval(
-    means: NDArray[np.float64], distinct: int, bounds: tuple[float, float], dropped: int = 0
-) -> tuple[Any, Any, str | None]:
-    """(low, high, note) for the mean of independent pairs, of which `distinct` were played differently.
-
-    The `dropped` pairs are no fair sample, since a player may fail just when it is losing. They could be anything.
-    """
-    low, high, note = _over_complete_pairs(means, distinct, bounds)
-    if low is None or not dropped:
-        return low, high, note
-    share = dropped / (dropped + len(means))
-    note = f"The mean leaves out {dropped:,} unfinished pairs. The interval allows for any result of theirs."
-    return low + share * (bounds[0] - low), high + share * (bounds[1] - high), note
-
-
-def _over_complete_pairs(
-    means: NDArray[np.float64], distinct: int, bounds: tuple[float, float]
-) -> tuple[Any, Any, str | None]:
-    count, (least, most) = len(means), bounds
-    if count < 2:
-        return None, None, "An interval needs at least two complete pairs."
-    if distinct == 1:
-        return None, None, "Every pair repeated the same games, so there is no interval. Vary them with an opening."
-    mean = float(means.mean())
-    if np.ptp(means) <= 1e-12 * max(abs(least), abs(most)):
-        # Other results could still have this probability, and lie anywhere within the utility bounds.
-        unseen = 1 - TAIL ** (1 / count)
-        note = "All pairs had one result, so the interval bounds what unseen results could change."
-        return mean - unseen * (mean - least), mean + unseen * (most - mean), note
-    margin = float(special.stdtrit(count - 1, 1 - TAIL) * means.std(ddof=1)) / math.sqrt(count)
-    return max(mean - margin, least), min(mean + margin, most), None

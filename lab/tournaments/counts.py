@@ -42,7 +42,7 @@ class Entrant(Struct):
     """One competitor."""
 
     rounds: Scores = field(default_factory=Scores)
-    assured: Sample = field(default_factory=Sample)  # by pair, with unfinished games at the worst return
+    ranked: Sample = field(default_factory=Sample)  # every pair, with unfinished games forfeited
     games: dict[str, int] = {}  # by status
     faults: int = 0
     endings: dict[str, int] = {}

@@ -56,7 +56,7 @@ def _standings(results: Results) -> Table:
         rows[0] += "Incomplete", "Failed", "Own faults", "Ranked by"
         for row, each in zip(rows[1:], results.standings, strict=True):
             row += (f"{count:,}" for count in (each.incomplete, each.failed, each.faults))
-            row.append(results.unit.texts(each.assured, None, None)[0])
+            row.append(results.unit.texts(each.ranked_by, None, None)[0])
     return Table("Standings", rows)
 
 

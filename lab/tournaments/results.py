@@ -1,4 +1,4 @@
-"""What a tournament has shown. `mean`, `low` and `high` are returns per game; `score` is the same in the game's unit."""
+"""What a tournament has shown. `mean`, `low` and `high` are returns per game; `score` has them in the game's unit."""
 
 import dataclasses
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Standing:
     score: Estimate
     adjusted: Estimate | None  # in hold'em, `score` with all-in pots shared by equity
     rating: Estimate  # Bradley-Terry, on the Elo scale
-    assured: float | None  # the mean with unfinished games at the worst return, which decides the rank
+    ranked_by: float | None  # the mean over all pairs, with unfinished games forfeited
     pairs: int  # complete ones
     completed: int  # games that it played in
     incomplete: int

@@ -18,7 +18,7 @@ MAX_ELO = 1000
 
 
 class Sprt(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """H0: the first competitor leads by `elo0`. H1: by `elo1`. `alpha` and `beta` are the risks of wrongly denying each."""
+    """H0: the first competitor leads by `elo0`. H1: by `elo1`. `alpha` and `beta` are the risks of rejecting each."""
 
     elo0: float = 0.0
     elo1: float = 5.0

@@ -18,8 +18,8 @@ UNRATED = Estimate(None, None, None)
 def summarize(counts: Counts) -> Results:
     names, meetings = counts.names, sorted(counts.meetings.values(), key=lambda meeting: meeting.pairing)
     rated = _ratings(counts, meetings)
-    assured = [entrant.assured.mean for entrant in counts.entrants]
-    order = sorted(range(len(names)), key=lambda index: (assured[index] is None, -(assured[index] or 0)))
+    merit = [entrant.ranked.mean for entrant in counts.entrants]
+    order = sorted(range(len(names)), key=lambda index: (merit[index] is None, -(merit[index] or 0)))
     standings = [_standing(counts, meetings, index, rank, rated[index]) for rank, index in enumerate(order, 1)]
     cells = {each.pairing[:: 1 - 2 * side]: _cell(counts, each, side) for each in meetings for side in (0, 1)}
     troubles = [
@@ -73,7 +73,7 @@ def _standing(counts: Counts, meetings: list[Meeting], index: int, rank: int, ra
         counts.unit.estimate(raw.mean, low, high),
         by_equity if adjusted.count else None,
         rating,
-        entrant.assured.mean,
+        entrant.ranked.mean,
         raw.count,
         *_by_status(entrant.games),
         faults=entrant.faults,
@@ -153,8 +153,7 @@ def _sprt(counts: Counts, meetings: list[Meeting]) -> SprtResult | None:
     if not (test := counts.sprt):
         return None
     llr, (name, opponent) = test.llr(meetings[0].worst) if meetings else 0.0, counts.names
-    settings = map(float, (test.elo0, test.elo1, test.alpha, test.beta))
-    elo0, elo1, alpha, beta = settings
+    elo0, elo1, alpha, beta = map(float, (test.elo0, test.elo1, test.alpha, test.beta))
     return SprtResult(name, opponent, elo0, elo1, alpha, beta, llr, *test.bounds(), counts.verdict)
 
 
@@ -163,20 +162,20 @@ def _notes(results: Results) -> list[str]:
     if results.incomplete or results.failed:
         notes.append(
             "Means leave out unfinished pairs, and their intervals allow for any result of those. "
-            "The ranking counts an unfinished game as the worst result for each player, unless the other caused it."
+            "Ranks count an unfinished game as forfeited by whoever caused it, or else as the worst result for both."
         )
     for standing in results.standings:
         if standing.faults:
             notes.append(
-                f"{standing.name} caused {standing.faults:,} unfinished games, which its rating counts as lost."
+                f"{standing.name} left {standing.faults:,} of its games unfinished, and is ranked as losing them."
             )
     if undecided := sum(trouble.games for trouble in results.troubles if trouble.name is None):
         notes.append(
-            f"{undecided:,} games stopped with nobody to blame. A player may stall when it is losing, "
+            f"Nobody is to blame for {undecided:,} of the unfinished games. A player may stall when it is losing, "
             "so trust a rank or a rating only as far as its interval goes."
         )
     if results.repeated:
-        notes.append(f"At least {results.repeated:,} games were move for move an earlier one.")
+        notes.append(f"At least {results.repeated:,} of the games repeated an earlier one, move for move.")
     parts: list[Standing | Cell] = [*results.standings, *results.cross_table]
     notes += dict.fromkeys(part.note for part in parts if part.note and "unfinished" not in part.note)
     if any(cell.bins and cell.pairs and cell.bins[WHOLE] == cell.pairs for cell in results.cross_table):

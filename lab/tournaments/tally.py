@@ -7,6 +7,7 @@ from typing import Self
 import msgspec
 
 from ...envs import Game, SpecError
+from ..evaluation.intervals import Bounds
 from ..evaluation.schedule import Pairing, seatings
 from ..evaluation.units import unit_of
 from .counts import WHOLE, Counts, Entrant, Meeting, Turnout
@@ -19,6 +20,7 @@ __all__ = ["Played", "Sprt", "Tally", "played"]
 
 REMEMBERED = 4096  # fingerprints, shared among the pairings
 MAX_REASONS, REASON_LENGTH, OTHER = 100, 300, "other reasons"
+Seated = list[tuple[Played, tuple[int, ...]]]  # each game of a pair, with the side in each seat
 
 
 class Tally:
@@ -90,13 +92,13 @@ class Tally:
         elif len(meeting.seen) < self._remembered:
             meeting.seen.add(fingerprint)
 
-    def _add_complete(self, meeting: Meeting, seated: "Seated") -> int:
+    def _add_complete(self, meeting: Meeting, seated: Seated) -> int:
         """Return side 0's points."""
         counts, fingerprints = self._counts, [game.fingerprint for game, _ in seated]
         raw = _means([(game.returns, sides) for game, sides in seated])
         adjusted = _means([(game.adjusted, sides) for game, sides in seated]) if seated[0][0].adjusted else None
         for side, index in enumerate(meeting.pairing):
-            counts.entrants[index].assured.add(raw[side])
+            counts.entrants[index].ranked.add(raw[side])
             for scores in meeting.sides[side], counts.turnouts[index].scores:
                 scores.raw.add(raw[side])
                 if adjusted:
@@ -111,24 +113,20 @@ class Tally:
         meeting.bins[points] += 1
         return points
 
-    def _add_unfinished(self, meeting: Meeting, seated: "Seated") -> tuple[int, int]:
+    def _add_unfinished(self, meeting: Meeting, seated: Seated) -> tuple[int, int]:
         """Return the fewest and the most points that side 0 may have earned. A side loses what it failed to finish."""
         counts = self._counts
         meeting.dropped += 1
         blamed = {None if game.blame is None else sides[game.blame] for game, sides in seated if not game.returns}
-        floors = _means([(game.returns or [counts.bounds[0]] * counts.seats, sides) for game, sides in seated])
-        for side, index in enumerate(meeting.pairing):
-            if blamed != {1 - side}:
-                counts.entrants[index].assured.add(floors[side])
+        forfeited = _means([(game.returns or _forfeit(game, sides, counts.bounds), sides) for game, sides in seated])
+        for index, mean in zip(meeting.pairing, forfeited, strict=True):
+            counts.entrants[index].ranked.add(mean)
         if counts.unit.is_elo:
             fewest, most = zip(*(_points(game, sides) for game, sides in seated), strict=True)
             return sum(fewest), sum(most)
         if (0 in blamed) == (1 in blamed):
             return 0, WHOLE
         return (0, 0) if 0 in blamed else (WHOLE, WHOLE)
-
-
-Seated = list[tuple[Played, tuple[int, ...]]]  # each game of a pair, with the side in each seat
 
 
 def _means(games: list[tuple[list[float], tuple[int, ...]]]) -> tuple[float, float]:
@@ -138,6 +136,11 @@ def _means(games: list[tuple[list[float], tuple[int, ...]]]) -> tuple[float, flo
         for value, side in zip(returns, sides, strict=True):
             totals[side] += value
     return totals[0] / held, totals[1] / held
+
+
+def _forfeit(game: Played, sides: tuple[int, ...], bounds: Bounds) -> list[float]:
+    """The worst return for the side to blame and the best for the other. With nobody to blame, the worst for both."""
+    return [bounds[game.blame is not None and side != sides[game.blame]] for side in sides]
 
 
 def _ahead(lead: float, rounding: float = 0.0) -> int:
