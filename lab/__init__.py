@@ -1,4 +1,4 @@
-"""The laboratory: training, evaluation, solvers and durable matches.
+"""The laboratory: training, evaluation, solvers, and durable matches and tournaments.
 
 Names load on first use, so that the command line starts without importing the games.
 """
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     )
     from .matches.lab import Lab
     from .matches.match import Match
+    from .tournaments.spec import Experiment
+    from .tournaments.tournament import Tournament
     from .training import train
 
 __all__ = [
@@ -34,6 +36,7 @@ __all__ = [
     "Equilibrium",
     "Estimate",
     "Evaluation",
+    "Experiment",
     "Lab",
     "LabError",
     "Match",
@@ -42,6 +45,7 @@ __all__ = [
     "RulesUnavailable",
     "SeatRefused",
     "StorageError",
+    "Tournament",
     "best_response",
     "equilibria",
     "evaluate",
@@ -55,9 +59,11 @@ _HOMES = dict.fromkeys(__all__, ".matches.errors") | {
     "Equilibrium": "..envs.solvers.matrix",
     "Estimate": "..envs.solvers.values",
     "Evaluation": ".evaluation.result",
+    "Experiment": ".tournaments.spec",
     "Lab": ".matches.lab",
     "Match": ".matches.match",
     "PolicyTable": "..envs.solvers.table",
+    "Tournament": ".tournaments.tournament",
     "best_response": "..envs.solvers.values",
     "equilibria": "..envs.solvers.matrix",
     "evaluate": ".evaluation.pairs",

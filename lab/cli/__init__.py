@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from . import agents, games, matches, replay, solvers
+from . import agents, games, matches, replay, solvers, tournaments
 from .output import STYLE
 
 app = typer.Typer(help="Train agents, evaluate them, and record and replay matches.", add_completion=False, **STYLE)
@@ -13,6 +13,7 @@ app.command()(games.play)
 app.command()(agents.train)
 app.command()(agents.evaluate)
 app.command()(agents.ladder)
+app.add_typer(tournaments.app, name="tournament")
 app.command()(solvers.solve)
 app.command()(solvers.exploitability)
 app.add_typer(matches.app, name="match")

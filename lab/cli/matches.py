@@ -236,7 +236,7 @@ def list_matches(
     game: Annotated[str | None, typer.Option(help="A name, or a spec for exact parameters.")] = None,
     status: str | None = None,
     player: Annotated[str | None, typer.Option(help="The name of a player in any seat.")] = None,
-    origin: Annotated[str | None, typer.Option(help="created, branch or recorded.")] = None,
+    origin: Annotated[str | None, typer.Option(help="created, branch, recorded or fixture.")] = None,
     limit: Annotated[int, typer.Option(min=1)] = 50,
     db: Db = DB,
     principal: Principal = "local",

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from ...envs import Game, IllegalAction, Information, Opponent, Parameter, PlayerError, RewardModel, Unsupported
 from ...envs.core.compiled import CompiledGame
@@ -77,7 +77,7 @@ class Draft:
         origin: str = "created",
         source: dict[str, Any] | None = None,
         choices: Mapping[int, Note] | None = None,
-    ) -> "Draft":
+    ) -> Self:
         """A match that starts with `script`: actions and chance outcomes in turn order. `choices` has their notes."""
         playout, rest = Playout(game, seed, episode), iter(script)
         start = playout.settle(rest)
@@ -145,13 +145,16 @@ class Draft:
                 return seat
         return None
 
+    def ask(self, seat: int, player: Opponent, told: Mapping[str, Any]) -> Choice:
+        playout = self.playout
+        return player.ask(playout.state, seat, playout.key(seat), playout.memories.get(seat), told)
+
     def decide(self, seat: int, player: Any) -> None:
         """Ask a seat's player. If it fails, so does the match."""
         playout, limits = self.playout, self.base.setup.limits
         told = {"decisions_left": limits.decisions - playout.decisions, "seconds": limits.seconds}
         try:
-            choice = player.ask(playout.state, seat, playout.key(seat), playout.memories.get(seat), told)
-            step = playout.play(seat, choice)
+            step = playout.play(seat, self.ask(seat, player, told))
         except (PlayerError, IllegalAction) as error:
             reason = f"seat {seat} failed: {error}"[:2000].encode(errors="replace").decode()
             self.standing = transitions.become(self.standing, "failed", reason, seat)

@@ -10,6 +10,7 @@ from ...envs import Game, IllegalAction, Move, Parameter, SpecError, aec_env, pa
 from ...envs.core.errors import one_of, shown, whole
 from ...envs.core.opponent import Choice
 from ...wrappers import gym_env
+from ..tournaments.commands import TournamentCommands
 from . import ledger, making, transitions
 from .draft import Draft
 from .errors import Conflict
@@ -27,8 +28,8 @@ from .seats import Players, Roster
 Env = TypeVar("Env")
 
 
-class Lab:
-    """One principal's matches. Threads may share a Lab, and processes may share its file.
+class Lab(TournamentCommands):
+    """One principal's matches and tournaments. Threads may share a Lab, and processes may share its file.
 
     Every change takes an `attempt_key`. Repeating a request with its key returns the first receipt and does nothing.
     """

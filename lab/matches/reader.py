@@ -12,7 +12,7 @@ from ...envs.core.registry import load_stored_game
 from . import lease, transitions
 from .errors import Damaged, NotFound, RulesUnavailable
 from .playout import Playout
-from .records import Checkpoint, Record, Step, unpack
+from .records import Checkpoint, Record, Setup, Step, unpack
 from .store import Queries, Store
 
 KEPT_PLAYOUTS = 64
@@ -87,15 +87,17 @@ class Reader:
             self._unregistered[game.identity] = game
 
     def game(self, record: Record) -> Game:
-        setup = record.setup
+        return self.rules(record.setup, f"Match {record.id}")
+
+    def rules(self, setup: Setup, title: str) -> Game:
         advice = "It can be shown, but not verified, continued or branched."
         try:
             game = self._unregistered.get(setup.game) or load_stored_game(setup.game)
         except SpecError as error:
-            raise RulesUnavailable(f"Match {record.id}'s game cannot be loaded. {error} {advice}") from error
+            raise RulesUnavailable(f"{title}'s game cannot be loaded. {error} {advice}") from error
         if game.game_type.version != setup.version:
             versions = f"version {setup.version} of {setup.name}, and version {game.game_type.version} is installed"
-            raise RulesUnavailable(f"Match {record.id} was played under {versions}. {advice}")
+            raise RulesUnavailable(f"{title} was played under {versions}. {advice}")
         return game
 
     def start(self, record: Record) -> Playout:

@@ -117,10 +117,12 @@ class Roster:
         """Have every commit of a draft seal those of these seats that need it."""
         lineup = draft.base.setup.seats
         if own := [seat for seat in seats if needs_seal(lineup[seat])]:
-            old = dict(enumerate(draft.head.seals))
-            draft.signer = lambda record, chains: tuple(
-                trust.seal(self._message(record, s, chains)) if s in own else old.get(s) for s in range(len(lineup))
-            )
+            draft.signer = functools.partial(self.seals, own)
+
+    def seals(self, own: Collection[int], record: Record, chains: Mapping[int, bytes]) -> tuple[str | None, ...]:
+        """The record's seals, with those of the seats in `own` made afresh."""
+        old, seats = dict(enumerate(record.head.seals)), range(len(record.setup.seats))
+        return tuple(trust.seal(self._message(record, s, chains)) if s in own else old.get(s) for s in seats)
 
     def players(self, draft: Draft, supplied: Players | None) -> list[Opponent | None]:
         """Each seat's player; None for a seat whose moves come through `act`."""

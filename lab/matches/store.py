@@ -69,7 +69,8 @@ class Queries:
     """One transaction."""
 
     def __init__(self, store: Store, connection: Any) -> None:
-        self._store, self._principal, self._connection = store, store.principal, connection
+        self._store, self.principal, self._connection = store, store.principal, connection
+        self.path, self.version = store.database.path, store.database.version if connection else 0
         self._execute = connection.cursor().execute if connection else None
         self._setup_ids: dict[int, tuple[int, bytes]] = {}
 
@@ -77,7 +78,7 @@ class Queries:
         return self._execute(query, values).fetchall() if self._execute else []
 
     def _digest(self, body: str) -> bytes:
-        return hashlib.blake2b(f"{self._principal}\n{body}".encode(), digest_size=16).digest()
+        return hashlib.blake2b(f"{self.principal}\n{body}".encode(), digest_size=16).digest()
 
     def _setup(self, number: int, digest: bytes, what: str) -> Setup:
         known = self._store.setups
@@ -107,13 +108,13 @@ class Queries:
         return record
 
     def record(self, match: int) -> Record:
-        for row in self.rows(f"{_RECORDS} AND m.id = ?", self._principal, match):
+        for row in self.rows(f"{_RECORDS} AND m.id = ?", self.principal, match):
             return self._record(row)
-        raise NotFound(f"There is no match {match} of {self._principal!r} in {str(self._store.database.path)!r}.")
+        raise NotFound(f"There is no match {match} of {self.principal!r} in {str(self.path)!r}.")
 
     def controller(self, match: int) -> int | None:
         """The tournament of a match, even of a damaged one."""
-        found = self.rows(f"SELECT controller {_MATCHES} AND m.id = ?", self._principal, match)
+        found = self.rows(f"SELECT controller {_MATCHES} AND m.id = ?", self.principal, match)
         return found[0][0] if found else None
 
     def chunks(self, match: int, first: int, stop: int) -> list[Chunk]:
@@ -129,14 +130,14 @@ class Queries:
 
     def attempt(self, key: str) -> Attempt | None:
         query = "SELECT request, subject, receipt FROM attempts WHERE principal = ? AND key = ?"
-        for request, subject, receipt in self.rows(query, self._principal, key):
+        for request, subject, receipt in self.rows(query, self.principal, key):
             return Attempt(request, subject, receipt and decode(Standing, receipt, f"The receipt of {key!r}"))
         return None
 
     # Listing.
 
     def running(self) -> list[int]:
-        return [match for (match,) in self.rows(f"SELECT m.id {_MATCHES} AND m.status = 'running'", self._principal)]
+        return [match for (match,) in self.rows(f"SELECT m.id {_MATCHES} AND m.status = 'running'", self.principal)]
 
     def _where(self, wanted: Filter) -> tuple[str, list[Any]]:
         clauses = {
@@ -147,7 +148,7 @@ class Queries:
             "m.origin = ?": wanted.origin,
         }
         given = {clause: value for clause, value in clauses.items() if value is not None}
-        text, values = "".join(f" AND {clause}" for clause in given), [self._principal, *given.values()]
+        text, values = "".join(f" AND {clause}" for clause in given), [self.principal, *given.values()]
         if wanted.status is not None:
             text += (
                 " AND iif(m.status = 'running' AND m.id IN (SELECT value FROM json_each(?)), 'paused', m.status) = ?"
@@ -180,7 +181,7 @@ class Queries:
             if not (found := self.rows("SELECT id FROM setups WHERE digest = ?", digest)):
                 players = "".join(f"\n{seat.name}" for seat in setup.seats) + "\n"
                 query = "INSERT INTO setups VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id"
-                found = self.rows(query, digest, self._principal, setup.name, players, body)
+                found = self.rows(query, digest, self.principal, setup.name, players, body)
             self._setup_ids[id(setup)] = found[0][0], digest
         return self._setup_ids[id(setup)]
 
@@ -215,11 +216,11 @@ class Queries:
 
     def add_attempt(self, key: str, attempt: Attempt) -> None:
         receipt = attempt.receipt and encode(attempt.receipt).decode()
-        self.rows("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", self._principal, key, *attempt[:2], receipt)
+        self.rows("INSERT INTO attempts VALUES (?, ?, ?, ?, ?)", self.principal, key, *attempt[:2], receipt)
 
     def close_attempt(self, key: str, receipt: Standing) -> None:
         query = "UPDATE attempts SET receipt = ? WHERE principal = ? AND key = ? AND receipt IS NULL"
-        self.rows(query, encode(receipt).decode(), self._principal, key)
+        self.rows(query, encode(receipt).decode(), self.principal, key)
 
     def delete(self, match: int) -> None:
         """Attempts stay, so that a repeated request cannot bring the match back. They hold nothing of the game."""

@@ -1,0 +1,1 @@
+"""Durable tournaments: their plans, their running, and their results."""
