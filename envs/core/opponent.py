@@ -241,7 +241,7 @@ def identity_of_spec(spec: Spec) -> str | None:
 
 
 def load_opponent(player: Any, game: Game | str, **parameters: Any) -> Opponent:
-    """A player of `game` from a spec string, an `Opponent`, a `Policy`, an SB3 model, or a function or class.
+    """A player of `game` from a spec string, an `Opponent`, a `Policy`, an SB3 model, a table, a function or a class.
 
     Keywords add to a spec's parameters. Every player takes `epsilon`, the probability of a random move.
     """
@@ -265,8 +265,9 @@ def load_opponent(player: Any, game: Game | str, **parameters: Any) -> Opponent:
         opponent = OPPONENTS.get("sb3").from_model(game, player)
     else:
         from ..opponents.strategy import Strategy
+        from ..solvers.table import PolicyTable, is_table
 
-        opponent = Strategy(game, player)
+        opponent = PolicyTable(game, player).for_game(game) if is_table(player) else Strategy(game, player)
     if parameters:
         from ..opponents.noise import Noisy
 

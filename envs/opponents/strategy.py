@@ -26,6 +26,22 @@ def _entry(player: Any) -> Any:
     return getattr(player, "choose", player)
 
 
+def _first_entry(player: Any) -> Any:
+    """What would be called, found without running a class's `__init__`."""
+    try:
+        return _entry(object.__new__(player) if inspect.isclass(player) else player)
+    except TypeError:
+        return None
+
+
+def is_strategy(player: Any) -> bool:
+    try:
+        inspect.signature(_first_entry(player)).bind(*range(4))
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
 class Strategy(Opponent):
     """A function, an object or a class, called as `player(view, legal_moves, memory, limits)` or through `choose`.
 
@@ -39,17 +55,11 @@ class Strategy(Opponent):
 
     def _adopt(self, player: Any) -> None:
         self.player = player
-        try:
-            entry = _entry(object.__new__(player) if inspect.isclass(player) else player)
-        except TypeError:
-            entry = None
-        if not callable(entry):
-            raise SpecError(f"A player is a spec string, an SB3 model, a Policy or a callable, not {shown(player)}.")
-        try:
-            inspect.signature(entry).bind(*range(4))
-        except (TypeError, ValueError) as error:
-            hint = "Wrap a function of (observations, masks) in Policy."
-            raise SpecError(f"The player {self} must take {_CALL}. {hint}") from error
+        if not callable(_first_entry(player)):
+            kinds = "a spec string, an SB3 model, a Policy, a table or a callable"
+            raise SpecError(f"A player is {kinds}, not {shown(player)}.")
+        if not is_strategy(player):
+            raise SpecError(f"The player {self} must take {_CALL}. Wrap a function of (observations, masks) in Policy.")
 
     def _call(self, view: Any, moves: list[Move], kept: Any, limits: dict[str, Any]) -> tuple[Any, Any, Any]:
         """The player's output, the memory that it was given, and a class's instance attributes."""

@@ -5,15 +5,16 @@ import json
 import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ..core.errors import GamelabError, SpecError, is_integer, listing, shown
+from ..core.files import as_path, write_file
 from ..core.game import Game
 from ..core.opponent import Opponent
 from ..core.registry import load_game
+from ..opponents.strategy import is_strategy
 from .passes import Floats
 from .tree import Tree, flatten, marked
 
@@ -75,11 +76,7 @@ class PolicyTable(Mapping[str, dict[int, float]]):
         return json.dumps({"game": str(self.game), "policy": dict(self)})
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        text = self.to_json()
-        try:
-            Path(path).expanduser().write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise SpecError(f"Cannot write {os.fspath(path)!r}: {error.strerror}.") from error
+        write_file(path, self.to_json().encode())
 
     @staticmethod
     def load(path: str | os.PathLike[str], game: Game | str | None = None) -> "PolicyTable":
@@ -94,7 +91,7 @@ def _revive(kind: type[PolicyTable], attributes: dict[str, Any]) -> PolicyTable:
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
-    file = Path(path).expanduser()
+    file = as_path(path)
     try:
         if file.stat().st_size > MAX_FILE or not file.is_file():
             raise OSError(0, f"it must be a file of at most {MAX_FILE >> 20} MiB")
@@ -121,7 +118,8 @@ def parse_table(content: bytes, path: str | os.PathLike[str], game: Game | str |
 
 
 def is_table(policy: Any) -> bool:
-    return isinstance(policy, Mapping) or hasattr(policy, "action_probabilities")
+    """Whether it is a mapping or an OpenSpiel policy, and not a strategy that happens to look like one."""
+    return (isinstance(policy, Mapping) or hasattr(policy, "action_probabilities")) and not is_strategy(policy)
 
 
 def read_table(tree: Tree, table: Any, seats: Sequence[int]) -> Floats:

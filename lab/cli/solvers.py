@@ -83,12 +83,12 @@ def solve(
     One round of a two-player matrix game gets its exact equilibria, unless --iterations or --algorithm asks for CFR.
     """
     from ...envs import load_game
+    from ...envs.core.files import as_path, replacing
     from ...envs.games.matrix.game import MatrixGame
-    from ..files import replacing
 
     loaded = load_game(game)
     is_table = isinstance(loaded, MatrixGame) and not loaded.repeats and loaded.num_players() == 2
-    with replacing(out) if out else contextlib.nullcontext() as file:
+    with replacing(as_path(out)) if out else contextlib.nullcontext() as file:
         if is_table and iterations is None and algorithm is None:
             table, method, strategy = _by_equilibria(loaded)
         else:
