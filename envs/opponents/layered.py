@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.opponent import Choice, Opponent
-from ..kernels.book import KEY, STEPS, TURN
 from ..kernels.jit import kernel
-from ..kernels.streams import draw, seat_key, unit
+from ..kernels.streams import draw, unit
 
 if TYPE_CHECKING:
     from ..tables import Indices, Tables
@@ -18,10 +17,9 @@ if TYPE_CHECKING:
 _FIRST_LANE = 2**62  # far from the counters that players draw with
 
 
-def _fill_units(books: Any, which: Any, lane: int, out: Any) -> None:
-    for at in range(len(which)):
-        book = books[which[at]]
-        out[at] = unit(draw(seat_key(book[KEY], book[TURN], book[STEPS]), lane))
+def _fill_units(keys: Any, lane: int, out: Any) -> None:
+    for at in range(len(keys)):
+        out[at] = unit(draw(keys[at], lane))
 
 
 _units = kernel(_fill_units, "random streams")
@@ -45,7 +43,7 @@ class Layered(Opponent):
 
     def _units(self, tables: "Tables", which: "Indices") -> NDArray[np.float64]:
         out = np.empty(len(which))
-        _units(tables.books, which, self._lane, out)
+        _units(tables.keys(which), self._lane, out)
         return out
 
     def _note(self, tables: "Tables", which: "Indices", actions: "Indices") -> None:

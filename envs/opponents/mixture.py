@@ -15,6 +15,7 @@ from ..core.opponent import Choice, identity_of_spec, load_opponent, memory_text
 from ..core.parameters import Parameter
 from ..core.spec import Spec, parse_spec
 from ..core.state import State
+from ..kernels.book import NUMBER
 from .layered import Layered, joint_identity
 
 if TYPE_CHECKING:
@@ -47,8 +48,8 @@ class Mixture(Layered):
         self.parameters["weights"] = weights
         last = max(number for number, weight in enumerate(self.weights) if weight)
         self._edges = list(itertools.accumulate(self.weights))[:last]
-        self._bare = [json.dumps({"player": number}, separators=(",", ":")) for number in range(len(players))]
-        self._drawn = {text: number for number, text in enumerate(self._bare)}
+        self._bare = [Choice(0, memory_text({"player": number})) for number in range(len(players))]
+        self._drawn = {choice.memory: number for number, choice in enumerate(self._bare)}
 
     @classmethod
     def specs_in(cls, parameters: Mapping[str, Any]) -> list[Spec]:
@@ -65,7 +66,7 @@ class Mixture(Layered):
     # Its memory is the number of the player that it drew, with that player's own memory.
 
     def _pack(self, number: int, memory: str | None) -> str:
-        return self._bare[number] if memory is None else f'{self._bare[number][:-1]},"memory":{memory}}}'
+        return f'{{"player":{number}}}' if memory is None else f'{{"player":{number},"memory":{memory}}}'
 
     def _unpack(self, memory: str) -> tuple[int, str | None]:
         if memory in self._drawn:
@@ -80,18 +81,32 @@ class Mixture(Layered):
         choice = self.players[number].ask(state, seat, key, own, limits)
         return choice._replace(memory=self._pack(number, choice.memory))
 
-    def act(self, tables: "Tables", which: "Indices") -> tuple["Indices", dict[int, PlayerError]]:
-        numbers = np.searchsorted(self._edges, self._units(tables, which), "right").tolist()
+    def _recall_or_draw(self, tables: "Tables", which: "Indices") -> list[int]:
+        numbers: list[int] = np.searchsorted(self._edges, self._units(tables, which), "right").tolist()
         for at, (index, seat) in enumerate(zip(which.tolist(), tables.turn[which].tolist(), strict=True)):
             if (memory := tables.memory(index, seat)) is None:
-                tables.remember(index, seat, Choice(0, self._bare[numbers[at]]))
+                tables.remember(index, seat, self._bare[numbers[at]])
             else:
                 numbers[at] = self._unpack(memory)[0]
-        drawn, actions = np.array(numbers), np.empty(len(which), tables.action_dtype)
+        return numbers
+
+    def _numbers(self, tables: "Tables", which: "Indices") -> "Indices":
+        """Who plays at each table. A draw is cached for its episode, so that only the first decision reads memory."""
+        known, cached = np.moveaxis(tables.summaries(self, 2), -1, 0)
+        seats, episodes = tables.turn[which], ~tables.books[which, NUMBER]  # inverted, as 0 must match no episode
+        if len(new := np.flatnonzero(known[seats, which] != episodes)):
+            place = seats[new], which[new]
+            cached[place], known[place] = self._recall_or_draw(tables, which[new]), episodes[new]
+        numbers: Indices = cached[seats, which]
+        return numbers
+
+    def act(self, tables: "Tables", which: "Indices") -> tuple["Indices", dict[int, PlayerError]]:
+        numbers, actions = self._numbers(tables, which), np.empty(len(which), tables.action_dtype)
         errors: dict[int, PlayerError] = {}
-        for number in sorted(set(numbers)):
+        for number in np.flatnonzero(np.bincount(numbers)).tolist():
             inner: Any = _InnerTables(tables, self, number)
-            actions[drawn == number], failures = self.players[number].act(inner, which[drawn == number])
+            own = np.flatnonzero(numbers == number)
+            actions[own], failures = self.players[number].act(inner, which[own])
             errors |= failures
         self._note(tables, which, actions)
         return actions, errors

@@ -73,6 +73,20 @@ def test_a_fresh_future_keeps_the_player_that_was_drawn():
         assert env.step(0)[1] == first
 
 
+def test_a_batch_plays_the_player_in_its_memory_through_restarts_and_restores():
+    env = vector_env(DILEMMA, 64, opponent="mixture(players=[always_cooperate,always_defect])", seed=0)
+    env.reset()
+    earned = np.array([env.step(np.zeros(64, int))[1] for _ in range(7 * 3)]).reshape(3, 7, 64)[:, :6]
+    assert (earned == earned[:, :1]).all() and (earned[0] != earned[1]).any() and (earned[1] != earned[2]).any()
+
+    env.reset(seed=1)
+    first, snapshot = env.step(np.zeros(64, int))[1], env.clone_state()
+    env.reset(seed=2)  # the same episode numbers, with other draws
+    assert (env.step(np.zeros(64, int))[1] != first).any()
+    env.restore_state(snapshot, seed=3)
+    assert (env.step(np.zeros(64, int))[1] == first).all()
+
+
 def test_a_recorded_episode_keeps_the_draw(tmp_path):
     with Lab(tmp_path / "lab.db") as lab:
         env = lab.record(gym_env(DILEMMA, opponent="mixture(players=[random,tit_for_tat(epsilon=0.5)])", seat=0))
