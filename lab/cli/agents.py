@@ -111,9 +111,15 @@ def ladder(
         for result in ladders.ladder(loaded, names, pairs=pairs, seed=seed, threads=threads):
             results.append(result)
             progress(len(results))
-    rows = [["Player", "Against", "Return", "95% interval", "Pairs"]]
+    rows, notes = [["Player", "Against", "Return", "95% interval", "Pairs"]], []
+    field = "the field" if loaded.num_players() > 1 else "nobody"
     for name, below, each in zip(names[not by_field :], names, results, strict=False):
         mean = "none" if each.mean is None else f"{each.mean:+.4g}"
         interval = "none" if each.low is None else f"{each.low:+.4g} to {each.high:+.4g}"
-        rows.append([name, "the field" if by_field else below, mean, interval, f"{each.pairs:,}"])
-    report(as_json, [each.to_dict() for each in results], f"{table(rows)}\nseed {seed}")
+        rows.append([name, field if by_field else below, mean, interval, f"{each.pairs:,}"])
+        if each.incomplete:
+            notes.append(f"{name}: {each.incomplete:,} games were cut off by a limit.")
+        notes += (f"{name}: {count:,} games failed. {reason}" for reason, count in each.failures.items())
+    report(as_json, [each.to_dict() for each in results], "\n".join([table(rows), *notes, f"seed {seed}"]))
+    if any(each.mean is None for each in results):
+        raise typer.Exit(1)
