@@ -76,7 +76,7 @@ def sprt_rate(test: Sprt, elo: float, draws: float, runs: int) -> tuple[float, f
 
 def kuhn() -> Iterator[list[str]]:
     yield ["Kuhn, 1,000 evaluations", *(f"{pairs:,} pairs" for pairs in SIZES)]
-    for players in ("nash", "random"), ("mcts(simulations=1)", "nash"):
+    for players in ("nash", "random"), ("nash(epsilon=0.5)", "nash"):
         yield [" against ".join(players), *(f"{kuhn_coverage(*players, pairs):.1%}" for pairs in SIZES)]
 
 

@@ -83,7 +83,7 @@ def _html_table(table: Table) -> str:
 
 
 def write_html(results: Results, file: IO[Any], *, title: str | None = None, about: str = "") -> None:
-    """A page with no scripts and no links to other files. `about` is a line under the title. The file may be text or binary."""
+    """A page with no scripts and no links. `about` is a line under the title. The file may be text or binary."""
     from .plots import plots
 
     title, lines = escape(printable(title or f"Tournament: {results.game}")), [about, headline(results)]

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from scipy import stats
 
 from gamelab.envs import Policy, SpecError
 from gamelab.lab import evaluate
-from gamelab.lab.evaluation import pairs
-from gamelab.lab.evaluation.result import interval
+from gamelab.lab.evaluation import pairs, repeats
 from tests.support import THREE_PLAYERS
 
 
@@ -20,11 +18,24 @@ def test_intervals_cover_a_known_value_as_often_as_they_claim():
     assert 0.92 < np.mean([result.low < 0.375 < result.high for result in results]) < 0.98
 
 
-def test_the_interval_is_students_t_over_pairs():
-    means = np.random.default_rng(0).normal(size=12)
-    assert interval(means, 12, (-99, 99))[:2] == pytest.approx(
-        stats.t.interval(0.95, 11, means.mean(), stats.sem(means))
-    )
+def test_results_come_in_the_fields_units():
+    poker = evaluate("holdem(big_blind=200)", "equity", "random", pairs=200, seed=0)
+    assert poker.score.mean == poker.mean * 5 and "mbb/hand" in str(poker) and poker.to_dict()["unit"] == "mbb/hand"
+    dilemma = evaluate("prisoners_dilemma(rounds=10)", "always_defect", "tit_for_tat", pairs=2, seed=0)
+    assert dilemma.score.mean == pytest.approx(1.4) and "payoff per round" in str(dilemma)
+    lines = evaluate("tic_tac_toe", first_move, "random", pairs=50, seed=0)
+    assert 1 / (1 + 10 ** (-lines.score.mean / 400)) == pytest.approx((lines.mean + 1) / 2)
+    assert "against" not in str(evaluate("cartpole", "random", pairs=5, seed=0))
+
+
+def test_blocks_add_up_and_repeats_are_counted_in_bounded_memory(monkeypatch):
+    whole = evaluate("kuhn_poker", "random", "nash", pairs=3000, seed=0)
+    monkeypatch.setattr(pairs, "BLOCK", 128)
+    parts = evaluate("kuhn_poker", "random", "nash", pairs=3000, seed=0)
+    assert (parts.mean, parts.repeated, parts.low) == (whole.mean, whole.repeated, pytest.approx(whole.low))
+    assert evaluate("kuhn_poker", "random", "random", pairs=3000, seed=0).repeated == 6000 - 2 * 30  # Kuhn has 30 games
+    monkeypatch.setattr(repeats, "REMEMBERED", 4)
+    assert 0 < evaluate("kuhn_poker", "random", "nash", pairs=3000, seed=0).repeated < whole.repeated
 
 
 def test_swapped_players_get_each_others_cards_and_random_streams():
