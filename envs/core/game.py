@@ -36,6 +36,7 @@ class Game(ABC):
     idle_action = 0  # the only legal action of an environment step in which there is nothing to decide
     action_box: "ActionBox | None" = None  # the actions of a `ContinuousGame`
     players_leave = False  # whether a seat's game can end before the others'; see `State.has_left`
+    names_its_file = False  # whether its errors point into a file, which its spec has forgotten
 
     def __init__(self, /, **parameters: Any) -> None:
         self.parameters = resolve(self.game_type.short_name, self.game_type.parameter_specification, parameters)
@@ -57,6 +58,10 @@ class Game(ABC):
     @abstractmethod
     def max_game_length(self) -> int:
         """The most decisions in one game. A simultaneous round counts once, and chance does not count."""
+
+    def new_match_state(self) -> "State":
+        """The start for a match. Where its rules fail it ends, with the cause after RULES_FAULT, and does not raise."""
+        return self.new_initial_state()
 
     def num_players(self) -> int:
         return self.game_type.min_num_players

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .parameters import Parameter
 
 INVALID_ACTION = -1
+RULES_FAULT = "faulty_rules"  # starts the terminal reason of a match state whose rules failed
 
 
 class Dynamics(StrEnum):
