@@ -204,6 +204,7 @@ OPPONENTS = Registry(
         "alphabeta": ".opponents.alphabeta:AlphaBeta",
         "forager": ".opponents.forager:Forager",
         "balance": ".opponents.control:Balance",
+        "formula": ".formula.player:FormulaPlayer",
         "greedy": ".opponents.greedy:Greedy",
         "mcts": ".opponents.mcts:Mcts",
         "mixture": ".opponents.mixture:Mixture",

@@ -51,6 +51,7 @@ GAMES = Registry(
         "cartpole": ".games.control.game:CartPole",
         "chess": ".games.chess.game:Chess",
         "connect_four": ".games.connect_four.game:ConnectFour",
+        "formula": ".formula.game:FormulaGame",
         "holdem": ".games.holdem.game:Holdem",
         "kuhn_poker": ".games.kuhn.game:Kuhn",
         "leduc_poker": ".games.leduc.game:Leduc",
