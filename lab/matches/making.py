@@ -43,7 +43,7 @@ def create(
     limits: dict[str, Any],
 ) -> list[Match]:
     start = innermost(start).game_state() if hasattr(start, "reset") and not hasattr(start, "num_envs") else start
-    state = start if isinstance(start, State) else load_game(start).new_initial_state()
+    state = start if isinstance(start, State) else load_game(start).new_match_state()
     game, script, pending = state.get_game(), state.turns(), state.pending_actions()
     players, bounds = by_seat(seats, game.num_players(), every=True), chosen_limits(default_limits(game), limits)
     prefix = len(pending) + sum(player >= 0 and action >= 0 for player, action in state.full_history())

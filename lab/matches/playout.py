@@ -25,7 +25,7 @@ class Playout:
     latest: Checkpoint
 
     def __init__(self, game: Game, seed: int, episode: int) -> None:
-        self.game, self.state = game, game.new_initial_state()
+        self.game, self.state = game, game.new_match_state()
         self.decisions = self._deals = 0
         self.memories: dict[int, str | None] = {}
         self.chains: dict[int, bytes] = {}  # by seat: a hash of all its memories. Replaced, never changed.

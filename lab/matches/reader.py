@@ -82,8 +82,8 @@ class Reader:
     # The rules.
 
     def know(self, game: Game) -> None:
-        """Keep a game that its spec could not load."""
-        if not is_game_registered(game.game_type.short_name):
+        """Keep a game that its spec could not load, or whose errors are better than those of a loaded one."""
+        if game.names_its_file or not is_game_registered(game.game_type.short_name):
             self._unregistered[game.identity] = game
 
     def game(self, record: Record) -> Game:
@@ -115,6 +115,8 @@ class Reader:
             ending, completed = playout.state.terminal_reason(), standing.status == "completed"
             forfeited = standing.status == "failed" and standing.outcome  # as an environment can, after the rules' end
             agrees = standing.reason == ending is not None if completed else ending is None or forfeited
+            if transitions.is_fault(ending):  # its words name a file only where the game was read from one
+                agrees = standing.status == "stopped" and transitions.is_fault(standing.reason)
             if record.head.latest != playout.latest or not agrees:
                 raise Damaged(f"Match {record.id} is damaged: its result is not what its decisions lead to.", stop)
 

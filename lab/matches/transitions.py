@@ -6,6 +6,7 @@ A revision rises by one for each accepted decision and each change of status, ho
 from typing import Any
 
 from ...envs.core.errors import is_integer, shown
+from ...envs.core.types import RULES_FAULT
 from .errors import Conflict
 from .records import MAX_STEP_BYTES, Checkpoint, Head, Limits, Outcome, Standing
 
@@ -35,8 +36,16 @@ def require_own(controller: int | None, command: str) -> None:
         )
 
 
+def is_fault(ending: str | None) -> bool:
+    return ending is not None and ending.startswith(f"{RULES_FAULT}:")
+
+
+def _ended(ending: str) -> Any:
+    return "stopped" if is_fault(ending) else "completed"
+
+
 def born(start: Checkpoint, ending: str | None) -> Head:
-    return Head(Standing(0, "ready" if ending is None else "completed", ending, 0), start, 0)
+    return Head(Standing(0, "ready" if ending is None else _ended(ending), ending, 0), start, 0)
 
 
 def accept(head: Head, after: Checkpoint, size: int, ending: str | None, limits: Limits) -> Head:
@@ -46,7 +55,7 @@ def accept(head: Head, after: Checkpoint, size: int, ending: str | None, limits:
         return head.but(standing=become(before, "truncated", BYTE_LIMIT))
     status, count = before.status, before.decisions + 1
     if ending is not None:
-        status = "completed"
+        status = _ended(ending)
     elif count >= limits.decisions:
         status, ending = "truncated", DECISION_LIMIT
     standing = Standing(before.revision + 1, status, ending, count, before.run if before.status == "running" else None)
