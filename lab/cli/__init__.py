@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from . import agents, games, matches, replay, solvers, tournaments
+from . import agents, formulas, games, matches, replay, solvers, tournaments
 from .output import STYLE
 
 app = typer.Typer(help="Train agents, evaluate them, and record and replay matches.", add_completion=False, **STYLE)
@@ -18,6 +18,7 @@ app.command()(solvers.solve)
 app.command()(solvers.exploitability)
 app.add_typer(matches.app, name="match")
 app.command()(replay.replay)
+app.command()(formulas.check)
 
 
 def main() -> None:
