@@ -88,8 +88,8 @@ class CompiledOpponent(Opponent):
         return summary
 
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
-        if not isinstance(state, CompiledState) or state._game != self.game or seat not in state.actors():
-            raise SpecError(f"{self} was asked to decide for a seat or a game that is not its own.")
+        self.require_turn(state, seat)  # the chooser has no bounds checks
+        assert isinstance(state, CompiledState)
         scratch, weights = array("q", bytes(8 * self._row_size)), None
         if self._summary_size:
             scratch = self._summary(state, seat) + scratch

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from gamelab.envs import Opponent, SpecError, load_game, load_opponent
+from gamelab.envs import IllegalAction, Opponent, SpecError, load_game, load_opponent
 from gamelab.envs.kernels.book import LIVE
 from gamelab.envs.opponents.matrix import PLAYERS
 from gamelab.envs.tables import Tables
@@ -181,7 +181,7 @@ def test_the_predictor_crushes_cycles(cycle):
 
 def test_the_predictor_beats_what_can_be_predicted():
     for opponent, least in [("tit_for_tat", 180), ("fictitious_play", 120), ("regret_matching", 5)]:
-        assert evaluate(HANDS, "predictor", opponent, pairs=100, seed=0).low > least
+        assert evaluate(HANDS, "predictor", opponent, pairs=1000, seed=0).low > least
     turning = [at % 3 if at < 100 else -at % 3 for at in range(200)]
     assert against("predictor", HANDS, 0, turning)[1] > 170
     wide = load_game("matrix", payoffs=np.stack([np.eye(100), -np.eye(100)], axis=-1), rounds=200)
@@ -306,3 +306,11 @@ def test_the_lab_plays_the_environments_game_and_records_weights(tmp_path):
         decisions = lab.inspect(lab.run(match.id, revision=match.revision).id).decisions
     assert [game.table.moves[0].index(each.action) for each in decisions] == tables.episode(0).actions
     assert all(each.memory is None and sum(each.weights.values()) == pytest.approx(1) for each in decisions)
+
+
+def test_compiled_code_is_never_given_another_game_or_seat():
+    player = load_opponent("grim", "prisoners_dilemma")
+    with pytest.raises(SpecError, match="was loaded for"):
+        player.ask(load_game("kuhn_poker").new_initial_state(), 0, 0, None)
+    with pytest.raises(IllegalAction, match="Seat 2"):
+        player.ask(player.game.new_initial_state(), 2, 0, None)
