@@ -3,6 +3,7 @@
 import dataclasses
 from typing import Any
 
+from ...envs.formula import shortened
 from .units import PER_GAME, Estimate, Unit
 
 
@@ -48,4 +49,4 @@ class Evaluation:
         opened = f"; each {'game' if alone else 'pair'} opened with {self.opening} random decisions"
         lines.append(f"seed {self.seed}{opened if self.opening else ''}")
         lines += (f"{count:,} failed: {reason}" for reason, count in self.failures.items())
-        return "\n  ".join([*lines, self.note] if self.note else lines)
+        return shortened("\n  ".join([*lines, self.note] if self.note else lines))
