@@ -95,7 +95,7 @@ def variance() -> Iterator[list[str]]:
         alone, paired, both = raw.var(axis=0).sum() / 4, raw.mean(axis=1).var(), adjusted.mean(axis=1).var()
         shift = (adjusted - raw).mean(axis=1)
         saved = (f"{1 - after / before:.0%}" for before, after in ((alone, paired), (paired, both), (alone, both)))
-        yield [" against ".join(players), *saved, f"{shift.mean() / stats.sem(shift):+.1f}"]
+        yield [" against ".join(players), *saved, f"{shift.mean() / stats.sem(shift):+.1f}" if shift.any() else "none"]
 
 
 def sprt() -> Iterator[list[str]]:

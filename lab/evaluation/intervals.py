@@ -35,7 +35,7 @@ class Sample(msgspec.Struct, array_like=True):
             self.merge(Sample(len(values), total, float(squares.sum()), float((squares * away).sum())))
 
     def merge(self, other: "Sample") -> None:
-        """Pébay's update, which stays accurate where the spread is tiny beside the mean."""
+        """This update stays accurate where the spread is tiny beside the mean."""
         mine, theirs, both = self.count, other.count, self.count + other.count
         step = (other.total / theirs - self.total / mine) / both if mine and theirs else 0.0
         cross = step * step * mine * theirs * both
@@ -56,7 +56,7 @@ class Interval(NamedTuple):
 
 
 def _margins(sample: Sample, bounds: Bounds, tail: float) -> tuple[float, float]:
-    """How far below and above the mean of two or more results the truth may lie: the furthest of three reaches."""
+    """How far below and above the mean of two or more results the truth may lie."""
     count, mean = sample.count, sample.total / sample.count
     # Results too rare to have appeared could still have this probability, and lie at a bound.
     unseen = 1 - tail ** (1 / count)
@@ -65,11 +65,10 @@ def _margins(sample: Sample, bounds: Bounds, tail: float) -> tuple[float, float]
         return down, up
     scale = float(special.stdtrit(count - 1, 1 - tail)) ** 2 / count
     student = math.sqrt(scale * sample.squares / (count - 1))
-    # A mean that lies further into the long tail would have a larger variance, by cubes / squares for each unit.
-    # Allowing for that gives a score interval, like Wilson's for a proportion.
-    lean = scale * sample.cubes / sample.squares / 2
-    reach = math.hypot(lean, student)
-    return max(down, student, reach - lean), max(up, student, reach + lean)
+    # A mean further into the long tail would have a larger variance, by cubes / squares for each unit. `lean` is how
+    # far that alone would reach. Added in quadrature, it matters only where a few large results carry the mean.
+    lean = scale * sample.cubes / sample.squares
+    return max(down, math.hypot(student, min(lean, 0))), max(up, math.hypot(student, max(lean, 0)))
 
 
 def interval(

@@ -8,7 +8,7 @@ from ..evaluation.units import Unit
 from .measures import Measures, Usage
 from .sprt import Sprt, Verdict
 
-WHOLE = 4  # the points of a pair, counted in half games
+WHOLE = 4  # the bin of two wins
 
 
 def _bins() -> list[int]:
@@ -23,12 +23,13 @@ class Scores(Struct):
 
 
 class Meeting(Struct):
-    """One pairing. Bins count pairs by side 0's points."""
+    """One pairing. In a game rated in Elo, bins count its pairs by side 0's score."""
 
     pairing: Pairing
     sides: tuple[Scores, Scores] = field(default_factory=lambda: (Scores(), Scores()))  # over complete pairs
     lead: Sample = field(default_factory=Sample)  # side 0's return less side 1's
     dropped: int = 0  # pairs with an unfinished game
+    points: tuple[float, float] = (0.0, 0.0)  # side 0's, at one for each pair, with undecided games lost and won
     bins: list[int] = field(default_factory=_bins)  # complete pairs
     worst: list[int] = field(default_factory=_bins)  # all pairs, with undecided games as side 0's losses
     best: list[int] = field(default_factory=_bins)  # and as its wins

@@ -11,7 +11,7 @@ Array = NDArray[np.float64]
 
 
 def _laplacian(weights: Array) -> Array:
-    return np.diag(weights.sum(axis=1)) - weights
+    return np.asarray(np.diag(weights.sum(axis=1)) - weights, np.float64)
 
 
 def _inverse(laplacian: Array) -> Array:

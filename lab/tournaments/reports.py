@@ -25,7 +25,7 @@ table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nu
 th, td { padding: .35rem .7rem; text-align: right; white-space: nowrap; border-bottom: 1px solid #edf0f3; }
 th { color: #52606d; font-size: .85rem; font-weight: 600; }
 tr:last-child td { border: 0; }
-.words { text-align: left; white-space: normal; overflow-wrap: anywhere; min-width: 7rem; }
+.words { text-align: left; white-space: normal; overflow-wrap: break-word; max-width: 28rem; }
 svg { display: block; max-width: 100%; height: auto; margin: 0 auto; }
 """
 
@@ -37,7 +37,7 @@ def _write(text: str, file: IO[Any]) -> None:
 def _flat(value: Any, key: str = "") -> dict[str, Any]:
     if isinstance(value, dict | list):
         parts = value.items() if isinstance(value, dict) else enumerate(value)
-        return {k: v for name, part in parts for k, v in _flat(part, f"{key}_{name}" if key else name).items()}
+        return {k: v for name, part in parts for k, v in _flat(part, f"{key}_{name}" if key else str(name)).items()}
     return {key: value}
 
 
@@ -54,12 +54,16 @@ def write_csv(results: Results, file: IO[Any]) -> None:
 
     An unknown figure is left empty. The file may be text or binary.
     """
-    sprt = [results.sprt] if results.sprt else []
-    parts = {"standings": results.standings, "cross_table": results.cross_table, "troubles": results.troubles}
+    parts: dict[str, list[Any]] = {
+        "standings": results.standings,
+        "cross_table": results.cross_table,
+        "troubles": results.troubles,
+        "sprt": [results.sprt] if results.sprt else [],
+    }
     rows = [
         {"table": name, "name": part.name, "opponent": None, "unit": results.unit.name}
         | _flat(dataclasses.asdict(part))
-        for name, some in [*parts.items(), ("sprt", sprt)]
+        for name, some in parts.items()
         for part in some
     ]
     columns = list(

@@ -94,7 +94,7 @@ class Results:
 
     def to_dict(self, *, timings: bool = True) -> dict[str, Any]:
         """JSON values. Without the timings, the same tournament always gives the same ones."""
-        data = dataclasses.asdict(self) | {"unit": self.unit.name}
+        data: dict[str, Any] = dataclasses.asdict(self) | {"unit": self.unit.name}
         if not timings:
             for standing in data["standings"]:
                 del standing["seconds_per_decision"]

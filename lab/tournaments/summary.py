@@ -131,10 +131,10 @@ def _superiority(counts: Counts, meeting: Meeting) -> float | None:
 
 def _ratings(counts: Counts, meetings: list[Meeting]) -> list[Estimate]:
     size, rounds = len(counts.names), counts.rounds
-    points, undecided, shares = np.zeros((size, size)), np.zeros((size, size)), np.arange(WHOLE + 1) / WHOLE
+    points, undecided = np.zeros((size, size)), np.zeros((size, size))
     for meeting in meetings:
-        (first, second), fewest, most = meeting.pairing, shares @ meeting.worst, shares @ meeting.best
-        points[first, second], points[second, first] = fewest, sum(meeting.best) - most
+        (first, second), (fewest, most) = meeting.pairing, meeting.points
+        points[first, second], points[second, first] = fewest, meeting.lead.count + meeting.dropped - most
         undecided[first, second] = undecided[second, first] = most - fewest
     # Those without a decided game have no rating, and nobody has one until the rest are linked.
     known = np.flatnonzero((points + points.T).any(axis=1))

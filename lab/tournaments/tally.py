@@ -1,7 +1,7 @@
 """Adding a tournament's pairs up, in schedule order."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Self
 
 import msgspec
@@ -67,21 +67,22 @@ class Tally:
         counts, key = self._counts, f"{pairing[0]}-{pairing[1]}"
         seated = list(zip(games, self._seatings, strict=True))
         meeting = counts.meetings.get(key) or counts.meetings.setdefault(key, Meeting((pairing[0], pairing[1])))
-        if sum(meeting.worst) > counts.rounds:
+        if meeting.lead.count + meeting.dropped > counts.rounds:
             _close_round(counts)
         counts.in_round += 1
         for number, (game, sides) in enumerate(seated):
             _count_game(counts, game, [pairing[side] for side in sides])
             if game.status == "completed":
                 self._count_repeat(meeting, game.fingerprint + number)
-        if all(game.status == "completed" for game in games):
-            worst = best = self._add_complete(meeting, seated)
-        else:
-            worst, best = self._add_unfinished(meeting, seated)
-        meeting.worst[worst] += 1
-        meeting.best[best] += 1
-        for index, points in zip(pairing, (worst + best, 2 * WHOLE - worst - best), strict=True):
-            counts.turnouts[index].points += points / (2 * WHOLE)
+        complete = all(game.status == "completed" for game in games)
+        fewest, most = (self._add_complete if complete else self._add_unfinished)(meeting, seated)
+        meeting.points = meeting.points[0] + fewest, meeting.points[1] + most
+        counts.turnouts[pairing[0]].points += (fewest + most) / 2
+        counts.turnouts[pairing[1]].points += 1 - (fewest + most) / 2
+        if counts.unit.is_elo:
+            meeting.bins[round(WHOLE * fewest)] += complete
+            meeting.worst[round(WHOLE * fewest)] += 1
+            meeting.best[round(WHOLE * most)] += 1
         # One pair of games, however often it is repeated, is no evidence.
         if counts.sprt and not counts.verdict and (meeting.varied or meeting.dropped):
             counts.verdict = counts.sprt.verdict(meeting.worst, meeting.best)
@@ -92,8 +93,8 @@ class Tally:
         elif len(meeting.seen) < self._remembered:
             meeting.seen.add(fingerprint)
 
-    def _add_complete(self, meeting: Meeting, seated: Seated) -> int:
-        """Return side 0's points."""
+    def _add_complete(self, meeting: Meeting, seated: Seated) -> tuple[float, float]:
+        """Return side 0's share of the pair's point, twice."""
         counts, fingerprints = self._counts, [game.fingerprint for game, _ in seated]
         raw = _means([(game.returns, sides) for game, sides in seated])
         adjusted = _means([(game.adjusted, sides) for game, sides in seated]) if seated[0][0].adjusted else None
@@ -106,27 +107,24 @@ class Tally:
         meeting.lead.add(raw[0] - raw[1])
         meeting.first = meeting.first or fingerprints
         meeting.varied |= fingerprints != meeting.first
-        if counts.unit.is_elo:
-            points = sum(_points(game, sides)[0] for game, sides in seated)
-        else:
-            points = WHOLE // 2 * _ahead(raw[0] - raw[1], 1e-12 * max(map(abs, counts.bounds)))
-        meeting.bins[points] += 1
-        return points
+        return (_share(raw, counts.bounds),) * 2
 
-    def _add_unfinished(self, meeting: Meeting, seated: Seated) -> tuple[int, int]:
-        """Return the fewest and the most points that side 0 may have earned. A side loses what it failed to finish."""
-        counts = self._counts
+    def _add_unfinished(self, meeting: Meeting, seated: Seated) -> tuple[float, float]:
+        """Return the least and the most that side 0 may have earned of the pair's point."""
+        bounds = self._counts.bounds
+
+        def forfeited(otherwise: Container[int]) -> tuple[float, float]:
+            """The means if whoever is to blame for a game loses all that it can; with nobody, the sides `otherwise`."""
+            games = []
+            for game, sides in seated:
+                losers = otherwise if game.blame is None else [sides[game.blame]]
+                games.append((game.returns or [bounds[side not in losers] for side in sides], sides))
+            return _means(games)
+
         meeting.dropped += 1
-        blamed = {None if game.blame is None else sides[game.blame] for game, sides in seated if not game.returns}
-        forfeited = _means([(game.returns or _forfeit(game, sides, counts.bounds), sides) for game, sides in seated])
-        for index, mean in zip(meeting.pairing, forfeited, strict=True):
-            counts.entrants[index].ranked.add(mean)
-        if counts.unit.is_elo:
-            fewest, most = zip(*(_points(game, sides) for game, sides in seated), strict=True)
-            return sum(fewest), sum(most)
-        if (0 in blamed) == (1 in blamed):
-            return 0, WHOLE
-        return (0, 0) if 0 in blamed else (WHOLE, WHOLE)
+        for index, mean in zip(meeting.pairing, forfeited([0, 1]), strict=True):
+            self._counts.entrants[index].ranked.add(mean)
+        return _share(forfeited([0]), bounds), _share(forfeited([1]), bounds)
 
 
 def _means(games: list[tuple[list[float], tuple[int, ...]]]) -> tuple[float, float]:
@@ -138,22 +136,9 @@ def _means(games: list[tuple[list[float], tuple[int, ...]]]) -> tuple[float, flo
     return totals[0] / held, totals[1] / held
 
 
-def _forfeit(game: Played, sides: tuple[int, ...], bounds: Bounds) -> list[float]:
-    """The worst return for the side to blame and the best for the other. With nobody to blame, the worst for both."""
-    return [bounds[game.blame is not None and side != sides[game.blame]] for side in sides]
-
-
-def _ahead(lead: float, rounding: float = 0.0) -> int:
-    """2 for a win, 1 for a tie and 0 for a loss."""
-    return 1 + (lead > rounding) - (lead < -rounding)
-
-
-def _points(game: Played, sides: tuple[int, ...]) -> tuple[int, int]:
-    """The fewest and the most half points that side 0 may have earned in a game of two seats."""
-    if game.status != "completed" and game.blame is None:
-        return 0, 2
-    points = _ahead(game.returns[sides.index(0)]) if game.blame is None else 2 * sides[game.blame]
-    return points, points
+def _share(means: tuple[float, float], bounds: Bounds) -> float:
+    """Side 0's part of a pair's point: from 0 to 1, in step with its lead. In chess it is the usual score."""
+    return 0.5 + (means[0] - means[1]) / (2 * (bounds[1] - bounds[0]) or 1)
 
 
 def _bump(counter: dict[str, int], key: str) -> None:

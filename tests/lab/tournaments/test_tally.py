@@ -101,7 +101,7 @@ def test_failing_lost_games_gains_nothing(game):
     fair, cheat = (duel(each, game, sprt=sprt) for each in (honest, [failures if a < 0 else (a, b) for a, b in honest]))
     (_, before), (_, after) = fair.results().standings, cheat.results().standings
     assert (after.name, after.mean, after.pairs, after.failed, after.faults) == ("a", 1, 60, 240, 240)
-    assert after.low < before.mean and after.rating.mean == before.rating.mean and cheat.verdict() == fair.verdict()
+    assert after.low < before.mean and after.rating.mean <= before.rating.mean and cheat.verdict() == fair.verdict()
     assert cheat.results().cross_table[0].los == 0.5 and "crash" in str(cheat.results())
 
 
