@@ -127,7 +127,11 @@ def run(
     """Start a tournament, and play it for a burst. With no game, continue the newest that has not ended."""
     from ..tournaments.runner import Options
 
-    flags = {"game": game, "competitors": _competitors(competitors) if competitors else None, "pairs": pairs}
+    flags: dict[str, Any] = {
+        "game": game,
+        "competitors": _competitors(competitors) if competitors else None,
+        "pairs": pairs,
+    }
     flags |= {"gauntlet": gauntlet or None, "opening": opening, "book": book, "sprt": _sprt(sprt), "seed": seed}
     flags |= {"max_decisions": max_decisions, "max_seconds": max_seconds, "max_bytes": max_bytes}
     supplied = {name or each: each for name, each in map(_named, player or ())}

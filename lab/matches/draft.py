@@ -8,6 +8,7 @@ from ...envs import Game, IllegalAction, Information, Opponent, Parameter, Playe
 from ...envs.core.compiled import CompiledGame
 from ...envs.core.errors import unknown
 from ...envs.core.opponent import Choice
+from ...envs.opponents.layered import Layered
 from ...envs.tables import Note
 from . import records, transitions
 from .errors import Damaged
@@ -44,6 +45,14 @@ def new_setup(game: Game, seats: Iterable[Seat], limits: Limits) -> Setup:
     return Setup(
         kind.short_name, game.identity, kind.version, tuple(seats), limits, game.moves_are_public, not secret_pay
     )
+
+
+def is_sequential(player: Opponent) -> bool:
+    """Whether it may be asked only once all before is durable, as a player that spends money declares."""
+    if player.trusted:
+        return False
+    inner = player.players if isinstance(player, Layered) else ()
+    return getattr(player, "sequential", False) or any(map(is_sequential, inner))
 
 
 def _require_readable(step: bytes) -> None:
@@ -177,4 +186,4 @@ class Draft:
             else:
                 self.decide(seat, players[seat])
                 asked, now = now, time.monotonic()
-                self._slow[seat] = now - asked >= SLOW
+                self._slow[seat] = now - asked >= SLOW or is_sequential(players[seat])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
-from ...envs import Game, SpecError, State, is_game_registered
+from ...envs import Game, GamelabError, State, is_game_registered
 from ...envs.core.errors import is_integer, shown
 from ...envs.core.registry import load_stored_game
 from . import lease, transitions
@@ -93,7 +93,7 @@ class Reader:
         advice = "It can be shown, but not verified, continued or branched."
         try:
             game = self._unregistered.get(setup.game) or load_stored_game(setup.game)
-        except SpecError as error:
+        except GamelabError as error:
             raise RulesUnavailable(f"{title}'s game cannot be loaded. {error} {advice}") from error
         if game.game_type.version != setup.version:
             versions = f"version {setup.version} of {setup.name}, and version {game.game_type.version} is installed"

@@ -46,6 +46,7 @@ class Plan(Stored, frozen=True):
     book: tuple[Opening, ...]  # rounds take them in turn
     sprt: Sprt | None
     analyses: tuple[str, ...]
+    title: str  # the game's spec, with only the parameters that were given
     created: int  # Unix time
 
     @property
@@ -136,5 +137,16 @@ def new_plan(
     setup = new_setup(game, (roster.seat(player, game) for _, player in given), bounds)
     lines = () if book is None else read_book(book, game, seed, pairs)
     return Plan(
-        setup, _names(given, setup), seats, seed, pairs, gauntlet, opening, lines, test, shows, int(time.time())
+        setup,
+        _names(given, setup),
+        seats,
+        seed,
+        pairs,
+        gauntlet,
+        opening,
+        lines,
+        test,
+        shows,
+        str(game),
+        int(time.time()),
     )

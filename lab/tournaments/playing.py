@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from ...envs import Game, Opponent
+from ...envs import Game, Opponent, load_opponent
 from ...envs.core.opponent import Choice
 from ...envs.core.registry import load_stored_game
+from ...envs.opponents.layered import Layered
 from ..evaluation.schedule import episode
 from ..matches import transitions
 from ..matches.draft import Draft
@@ -97,7 +98,8 @@ class Stage:
     """A plan with its game and its competitors loaded. A human competitor's player is None."""
 
     def __init__(self, plan: Plan, game: Game, players: Sequence[Opponent | None]) -> None:
-        self.plan, self.players = plan, players
+        self.plan, self._game, self._players = plan, game, players
+        self._moved: tuple[Game, dict[int, Opponent]] = game, {}  # players that were loaded for a book's position
         self._table = plan.setup.but(seats=plan.setup.seats[:1] * plan.seats)  # a draft needs only the number of seats
         self._after = functools.lru_cache(maxsize=1)(
             lambda line: line.state(game) if line else game.new_initial_state()
@@ -117,8 +119,23 @@ class Stage:
         return cls(plan, game, [roster.player("A competitor", seat, game, True, None) for seat in plan.setup.seats])
 
     def close(self) -> None:
-        for player in filter(None, self.players):
+        for player in filter(None, [*self._players, *self._moved[1].values()]):
             player.close()
+
+    def seated(self, lineup: Sequence[int], game: Game) -> list[Opponent | None]:
+        """A book's position makes another game, for which built-in players must be loaded. Others play any state."""
+        if game is self._game or game == self._game:
+            return [self._players[competitor] for competitor in lineup]
+        if game != self._moved[0]:
+            for old in self._moved[1].values():
+                old.close()
+            self._moved = game, {}
+        moved = self._moved[1]
+        for competitor in set(lineup) - moved.keys():
+            player = self._players[competitor]
+            if player and (player.trusted or isinstance(player, Layered)) and player.has_spec():
+                moved[competitor] = load_opponent(str(player), game)
+        return [moved.get(competitor, self._players[competitor]) for competitor in lineup]
 
     def job(self, first: int, length: int, stop_at: float, pause_at: float) -> Job:
         plan = self.plan
@@ -154,7 +171,8 @@ class Stage:
         done, room = list[Computed](), JOB_BYTES
         for number in range(job.first, job.first + job.length):
             round_number, _, lineup = self.plan.slot(number)
-            draft, players = self._open(round_number, job.lines.get(round_number)), [self.players[at] for at in lineup]
+            draft = self._open(round_number, job.lines.get(round_number))
+            players = self.seated(lineup, draft.playout.game)
             if draft.standing.status == "ready":
                 draft.standing = transitions.admit(draft.standing)
             deadline = fixture_deadline(self._table, job.pause_at)

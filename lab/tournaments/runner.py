@@ -7,10 +7,10 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
-from ...envs import Opponent, Parameter, SpecError
+from ...envs import Parameter, SpecError
 from ...envs.core.errors import shown, unknown, whole
-from ...envs.opponents.layered import Layered
 from ..matches import transitions
+from ..matches.draft import is_sequential
 from ..matches.errors import Conflict, SeatRefused
 from ..matches.lease import Lease
 from ..matches.ledger import Request, attempt_key
@@ -55,12 +55,6 @@ class Options(NamedTuple):
         return cls(math.inf if until_done else burst, count, scheduler)
 
 
-def _is_sequential(player: Opponent | None) -> bool:
-    """Whether each of its decisions must be durable before the next is asked for: a human's, or one that is paid for."""
-    inner = player.players if isinstance(player, Layered) else ()
-    return player is None or getattr(player, "sequential", False) or any(map(_is_sequential, inner))
-
-
 def _supplied(entry: Entry, competitors: Any) -> dict[int, Any]:
     """The players that a caller supplies again, by name or by place."""
     names = entry.plan.names
@@ -84,7 +78,7 @@ class Run:
             for at, (name, seat) in enumerate(zip(plan.names, plan.setup.seats, strict=True))
         ]
         self._stage = Stage(plan, game, players)
-        self._one_at_a_time = any(map(_is_sequential, players))
+        self._one_at_a_time = any(player is None or is_sequential(player) for player in players)
         # Workers load what was supplied, never the stored spec that it stands in for.
         seats = [
             roster.seat(supplied[at], game, players[at]) if at in supplied else seat
@@ -227,7 +221,7 @@ class Run:
                 )
         self._roster.adopt(draft, own)
         draft.head = record.head.but(standing=transitions.admit(draft.standing), worker=None)
-        players = [self._stage.players[competitor] for competitor in lineup]
+        players = self._stage.seated(lineup, draft.playout.game)
         request = Request.of(attempt_key(None), "fixture", record.id)
         runner = Runner(self._desk.ledger, self._roster, "resume", None, None)
         runner.work(request, draft, players, fixture_deadline(record.setup, self._deadline))

@@ -111,7 +111,7 @@ class Tournament:
         games = (each.result for each in self.fixtures().ended(0, self.played))
         for pairing, pair in zip(itertools.cycle(plan.pairings), zip(*[games] * plan.pair_size, strict=False)):
             tally.add(pairing, pair)
-        return tally.results()
+        return dataclasses.replace(tally.results(), game=plan.title)
 
     @property
     def standings(self) -> list[Standing]:
@@ -153,7 +153,7 @@ class Tournament:
         book, sprt = [*map(str, plan.book)] or None, asdict(plan.sprt) if plan.sprt else None
         return Experiment(
             version=1,
-            game=self.game,
+            game=plan.title,
             competitors={name: seat.name for name, seat in zip(plan.names, plan.setup.seats, strict=True)},
             seed=plan.seed,
             analyses=list(plan.analyses),

@@ -1,0 +1,38 @@
+"""Durable tournaments, from making one to its last commit. Starting the workers is counted."""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+from ..timing import Case, Work
+
+SEARCHERS = ["alphabeta(depth=5)", "alphabeta(depth=4)"]
+
+
+def games(game: str, competitors: list[str], pairs: int, workers: int) -> Work:
+    from gamelab.lab import Lab
+
+    seeds = itertools.count()
+
+    def work() -> int:
+        with tempfile.TemporaryDirectory() as folder, Lab(Path(folder) / "lab.db") as lab:
+            ready = lab.tournament(game, competitors, pairs=pairs, seed=next(seeds))
+            return lab.run_tournament(ready.id, revision=ready.revision, until_done=True, workers=workers).played
+
+    return work
+
+
+CASES = [
+    Case(
+        "Tournament games, chess searchers, two workers",
+        ("features.tournaments:games", "chess", SEARCHERS, 40, 2),
+        {"one worker": ("features.tournaments:games", "chess", SEARCHERS, 40, 1)},
+        1.7,
+        cores=2,
+    ),
+    Case(
+        "Tournament hands, hold'em, one worker",
+        ("features.tournaments:games", "holdem", ["random", "call"], 2500, 1),
+        {},
+    ),
+]

@@ -1,0 +1,1 @@
+from tests.lab.matches.conftest import lab, path  # noqa: F401

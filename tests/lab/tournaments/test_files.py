@@ -1,0 +1,103 @@
+"""Opening books and spec files."""
+
+import chess
+import chess.pgn
+import pytest
+
+from gamelab.envs import SpecError, load_game
+from gamelab.lab import Experiment
+from gamelab.lab.tournaments.books import read_book
+from tests.lab.tournaments.running import everything, finished, run
+from tests.support import ROOT, data
+
+ENDGAME = "8/8/4k3/8/8/4K3/4P3/8 w - - 0 1"
+
+
+def positions(book):
+    game = load_game("chess")
+    return sorted(str(each.state(game)).split()[0] for each in read_book(book, game, 0, 10_000))
+
+
+def test_real_books_give_the_positions_that_python_chess_reads():
+    epd, pgn = data("chess/book/openings.epd"), data("chess/book/openings.pgn")
+    assert positions(epd) == sorted(line.split()[0] for line in epd.read_text().splitlines())
+    with pgn.open() as file:
+        games = iter(lambda: chess.pgn.read_game(file), None)
+        assert positions(pgn) == sorted(game.end().board().board_fen() for game in games)
+    assert len(read_book(data("chess/book/lichess-openings-a.tsv"), load_game("chess"), 0, 30)) == 30
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[White "Réti"]\n\n1. Nf3 {a note} (1. e4 e5)\n\n1... d5 $1\n\n*\n[Event "?"]\n1. e4 *\n\n[Event "mate"]\n\n'
+        "1. f3 e5 2. g4 Qh4# 0-1",
+        "1. Nf3\nd5\n1. e4\n",
+        '# Réti\nrnbqkbnr/ppp1pppp/8/3p4/8/5N2/PPPPPPPP/RNBQKB1R w KQkq d6 id "a; b";\n\n'
+        "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 0\n",
+    ],
+)
+def test_books_are_read_as_people_save_them(tmp_path, text, encoding):
+    (tmp_path / "book").write_text(text, encoding, newline="\r\n")
+    assert positions(tmp_path / "book") == positions(["g1f3 d7d5", "1. e4"])
+
+
+@pytest.mark.parametrize(
+    ("book", "words"),
+    [
+        (["1. e4", "1. e4 e4"], "Opening 2 .*illegal san"),
+        (["8/8/8/8/8/8/8/8 w - -"], "Opening 1"),
+        (["hello"], "neither a position nor moves"),
+        ([], "no opening"),
+        ("missing.epd", "Cannot read the book"),
+    ],
+)
+def test_a_bad_book_is_refused(book, words):
+    with pytest.raises(SpecError, match=words):
+        positions(book)
+
+
+def test_a_pair_shares_its_opening_and_the_spec_plays_it_again_without_the_file(lab, tmp_path):
+    (book := tmp_path / "book.pgn").write_text(f'[Event "?"]\n\n1. d4 d5 *\n\n[FEN "{ENDGAME}"]\n\n1. Kd4 Kd6 *\n')
+    field = {'"é\\ <b>': "alphabeta(depth=1)", "b": "random"}
+    ready = lab.tournament("chess", field, pairs=3, book=book, max_decisions=6, sprt={"elo1": 9}, analyses=["style"])
+    book.unlink()
+    tournament = run(lab, ready)
+    openings = [[step.action for step in lab.replay(each.id).decisions[:2]] for each in tournament.fixtures()]
+    assert openings[0] == openings[1] == openings[4] != openings[2] == openings[3]
+    assert sorted(openings[1:3]) == [["d2d4", "d7d5"], ["e3d4", "e6d6"]]
+    spec = Experiment.parse(tournament.spec.to_toml())
+    assert spec == tournament.spec
+    assert everything(lab, run(lab, lab.tournament(**spec.for_tournament()))) == everything(lab, tournament)
+    assert "Style" in str(tournament) and "Unfinished" in str(tournament) and "Cross-table" not in str(tournament)
+
+
+def test_chess_openings_vary_by_default(lab):
+    tournament = finished(lab, "chess", ["random", "random"], max_decisions=4)
+    starts = [lab.get(each.id).position for each in tournament.fixtures()]
+    assert starts[::2] == starts[1::2] and len(set(starts)) == 5
+
+
+def test_a_spec_makes_a_tournament_or_a_match(lab):
+    assert lab.tournament(**Experiment.read(ROOT / "examples/tournament.toml").for_tournament()).total == 3000
+    text = 'version = 1\ngame = "kuhn_poker"\ncompetitors = ["human", "nash"]\nseed = 3\nlimits.max_decisions = 2'
+    match = lab.create(**Experiment.parse(text).for_match())
+    assert (match.humans, match.seed, match.limits["decisions"]) == ([0], 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "no version"),
+        ("version = 2", "version 2"),
+        ("version = ", "line 1|end of document"),
+        ("version = 1", "`game`"),
+        ("{head}[tournament]\npair = 3", "key 'pair'. Did you mean 'pairs'"),
+        ('{head}[tournament]\npairs = "3"', "`tournament.pairs`"),
+        ('{head}seed = "x"', "seed must be"),
+    ],
+)
+def test_a_bad_spec_is_refused_by_its_key(text, words):
+    with pytest.raises(SpecError, match=words):
+        Experiment.parse(text.format(head='version = 1\ngame = "chess"\ncompetitors = ["a", "b"]\n'))
