@@ -9,7 +9,8 @@ from pettingzoo import AECEnv
 from .core.errors import IllegalAction, ResetNeeded, shown
 from .core.game import Game
 from .kernels.book import HELD, LIVE, TRUNCATED
-from .single import Agents, begin, checked_action, end_infos, leaver_info
+from .kernels.jit import pinned
+from .single import MASK, Agents, begin, checked_action, end_infos, leaver_info
 from .snapshot import Snapshot
 
 
@@ -35,6 +36,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
         self._done: list[str] = []  # the agents whose last step, with None, is due
         self._paid = False  # whether `rewards` may hold anything but zeros
+        self._ahead: Any = None  # what the selected agent sees, if the last step observed it and nobody has taken it
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         """As PettingZoo's, as a generator, which is faster."""
@@ -46,7 +48,11 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if not self.agents:
             raise ResetNeeded
         agent = self.agent_selection
-        seen = self._observe(self._seats[agent]) if observe else None
+        seen = None
+        if observe:
+            seen, self._ahead = self._ahead, None
+            if seen is None:
+                seen = self._observe(self._seats[agent])
         return (
             seen,
             self._cumulative_rewards[agent],
@@ -61,11 +67,19 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if self._done:
             self._retire(action)
             return
+        tables = self.tables
         if type(action) is np.int64:
             action = int(action)
-        if type(action) is not int or not 0 <= action < self.tables.action_count:
-            action = checked_action(self.tables, action)
-        status, turn, owed = self._play(action)
+        if type(action) is not int or not 0 <= action < tables.action_count:
+            action = checked_action(tables, action)
+        if tables.on_illegal == "raise":
+            tables.refuse_illegal(tables.all, np.array([action], tables.action_dtype))
+        observation, mask = np.empty(tables.observation_shape, self._dtype), np.empty(tables.action_count, MASK)
+        if self._play_kernel is None:
+            self._play_kernel = pinned(tables.kernels.play_and_observe, tables.arrays, action, observation, mask)
+        length, status, turn, owed = self._play_kernel(tables.arrays, action, observation, mask)
+        if length > tables.room:
+            tables.grow_logs(length)
         self._cumulative_rewards[self.agent_selection] = 0.0
         if owed or self._paid:
             self.rewards, self._paid = self._collect(), owed
@@ -76,12 +90,19 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if self._done:
             mover = self._seats[self.agent_selection]
             self.agent_selection = next((a for a in self._done if self._seats[a] > mover), self._done[0])
+            self._ahead = None
         else:
             self.agent_selection = self.possible_agents[turn]
-        if status > HELD and self.tables.on_end:
-            self.tables.on_end([0], False)
+            self._ahead = {"observation": observation, "action_mask": mask} if tables.box is None else observation
+        if status > HELD and tables.on_end:
+            tables.on_end([0], False)
         if self.render_mode == "human":
             self.render()
+
+    def observe(self, agent: str) -> Any:
+        if self.agents and self._ahead is not None and agent == self.agent_selection:
+            return self.last()[0]
+        return super().observe(agent)
 
     def _finish(self, status: int) -> None:
         """Flag the agents whose episode is over."""

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from pettingzoo import ParallelEnv
 
 from .core.errors import IllegalAction, ResetNeeded, listing, shown
 from .core.game import Game
 from .kernels.book import HELD, LIVE, TRUNCATED
+from .kernels.jit import pinned
 from .single import Agents, begin, checked_action, end_infos, leaver_info
 from .snapshot import Snapshot
 
@@ -29,9 +31,10 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
         self.agents = self.possible_agents.copy() if status <= HELD else []
         for agent in self._leavers() if status == LIVE else ():
             self.agents.remove(agent)
+        self._open_round(status)
 
-    def _in_round(self) -> bool:
-        return self.simultaneous and self.tables.status[0] == LIVE
+    def _open_round(self, status: int) -> None:
+        self._masks = self.tables.round_masks() if self.simultaneous and status == LIVE else None
 
     def get_observation(self) -> ByAgent:
         """Every agent's observation and mask."""
@@ -39,10 +42,9 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
 
     def _observations(self, agents: list[str]) -> ByAgent:
         observations = {agent: self.observe(agent) for agent in agents}
-        if self._in_round():
-            state = self.tables.state(0)
-            for seat in state.actors()[1:]:
-                observations[self.possible_agents[seat]]["action_mask"][state.legal_actions(seat)] = 1
+        if self._masks is not None:
+            for agent, seen in observations.items():
+                seen["action_mask"][:] = self._masks[self._seats[agent]]
         return observations
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
@@ -51,7 +53,8 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
         tables, agents, names = self.tables, self.agents, self.possible_agents
         moves, offenders = self._read(actions)
         for action in moves:
-            status, _, _ = self._play(action)
+            status = self._play(action)
+        self._open_round(status)
         rewards, over, leavers = self._collect(), status > HELD, self._leavers()
         infos = {agent: leaver_info() if agent in leavers else {} for agent in agents}
         if over:
@@ -70,16 +73,28 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
 
     def _read(self, actions: Mapping[str, Any]) -> tuple[list[int], list[int]]:
         """The actors' actions, all checked before any is played, and in a round the seats whose action is masked."""
-        state = self.tables.state(0) if self._in_round() else None
-        seats = state.actors() if state else [int(self.tables.turn[0])]
+        tables, masks = self.tables, self._masks
+        seats = [tables.turn.item()] if masks is None else [s for s, mask in enumerate(masks) if 1 in mask.tobytes()]
         names = [self.possible_agents[seat] for seat in seats]
         if not isinstance(actions, Mapping) or any(name not in actions for name in names):
             raise IllegalAction(f"step needs a dict with an action for {listing(names)}, not {shown(actions)}.")
-        moves = [checked_action(self.tables, actions[name]) for name in names]
-        offenders = [seat for seat, move in zip(seats, moves, strict=True) if state and not state.is_legal(move, seat)]
-        if state and offenders and self.tables.on_illegal == "raise":
-            raise state._refusal(moves[seats.index(offenders[0])], offenders[0])
+        moves = [checked_action(tables, actions[name]) for name in names]
+        offenders = [] if masks is None else [s for s, move in zip(seats, moves, strict=True) if not masks[s, move]]
+        if tables.on_illegal == "raise":
+            if offenders:
+                raise tables.state(0)._refusal(moves[seats.index(offenders[0])], offenders[0])
+            tables.refuse_illegal(tables.all, np.array(moves[:1], tables.action_dtype))
         return moves, offenders
+
+    def _play(self, action: int) -> int:
+        """Play an action from the space, and return the status."""
+        tables = self.tables
+        if self._play_kernel is None:
+            self._play_kernel = pinned(tables.kernels.play_one, tables.arrays, action)
+        length, status, _, _ = self._play_kernel(tables.arrays, action)
+        if length > tables.room:
+            tables.grow_logs(length)
+        return int(status)
 
     def clone_state(self) -> Snapshot:
         return self.tables.snapshot("parallel_env")

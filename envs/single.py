@@ -12,12 +12,12 @@ from .core.game import Game
 from .core.registry import load_for
 from .core.state import State
 from .core.types import Dynamics
-from .kernels.book import LEFT
+from .kernels.book import LEFT, TRUNCATED
 from .kernels.jit import pinned
 from .tables import STOP_REASONS, Tables
 
 RENDER_MODES = ["ansi", "rgb_array", "human"]
-_MASK = np.dtype(np.int8)
+MASK = np.dtype(np.int8)
 
 
 def render(tables: Tables, mode: str | None, seat: int | None) -> Any:
@@ -62,7 +62,11 @@ def begin(tables: Tables, seed: int | None, options: Mapping[str, Any] | None) -
 def end_infos(tables: Tables) -> list[dict[str, Any]]:
     """What each seat is told once the episode is over."""
     reason, offender = tables.reason(0), tables.turn.item()  # no seat has the turn, unless it forfeited
-    return [{"terminal_reason": reason, "illegal_action": seat == offender} for seat in range(tables.seats)]
+    spared = tables.leavers(0) if tables.status.item() == TRUNCATED else 0  # a limit cuts off only those still in
+    return [
+        leaver_info() if spared >> seat & 1 else {"terminal_reason": reason, "illegal_action": seat == offender}
+        for seat in range(tables.seats)
+    ]
 
 
 def leaver_info() -> dict[str, Any]:
@@ -127,23 +131,11 @@ class Agents:
 
     def _observe(self, seat: int) -> Any:
         tables = self.tables
-        observation, mask = np.empty(tables.observation_shape, self._dtype), np.empty(tables.action_count, _MASK)
+        observation, mask = np.empty(tables.observation_shape, self._dtype), np.empty(tables.action_count, MASK)
         if self._observe_kernel is None:
             self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, observation, mask)
         self._observe_kernel(tables.arrays, seat, observation, mask)
         return {"observation": observation, "action_mask": mask} if tables.box is None else observation
-
-    def _play(self, action: int) -> tuple[int, int, bool]:
-        """Play an action from the space. Return the status, the seat to act, and whether any reward is owed."""
-        tables = self.tables
-        if tables.on_illegal == "raise":
-            tables.refuse_illegal(tables.all, np.array([action], tables.action_dtype))
-        if self._play_kernel is None:
-            self._play_kernel = pinned(tables.kernels.play_one, tables.arrays, action)
-        length, status, turn, owed = self._play_kernel(tables.arrays, action)
-        if length > tables.room:
-            tables.grow_logs(length)
-        return status, turn, owed
 
     def _collect(self) -> dict[str, float]:
         owed = self.tables.owed
@@ -153,10 +145,8 @@ class Agents:
 
     def _leavers(self) -> list[str]:
         """The agents that are still listed, although they are out of the game."""
-        if not self.game.players_leave:
-            return []
-        gone = self.tables.has_left(0, np.arange(self.tables.seats)).tolist()
-        return [agent for agent in self.agents if gone[self._seats[agent]]]
+        gone = self.tables.leavers(0)
+        return [agent for agent in self.agents if gone >> self._seats[agent] & 1] if gone else []
 
     def game_state(self) -> State:
         """A copy of the game, hidden parts included."""

@@ -33,7 +33,7 @@ from .core.seeds import checked_seed, seed_words
 from .core.state import State
 from .core.types import ChanceMode
 from .kernels import book, loops
-from .kernels.adapter import GONE, Adapter, fill
+from .kernels.adapter import GONE, STATE, Adapter, fill
 from .kernels.bits import as_word
 from .kernels.jit import Kernels, pinned
 from .kernels.row import PLAYER, REASON, TERMINAL
@@ -108,6 +108,7 @@ class Tables:
     def _allocate(self, seed: int, longest: int) -> tuple[Any, ...]:
         game, (row_size, row_dtype, log_dtype) = self.game, self._row
         most = min(self.max_steps * game.decisions_per_step(), 2**62)
+        rounds = self.max_steps if game.players_leave and game.decisions_per_step() > 1 else 2**62  # they get shorter
         total = game.utility_sum()
         bounds = as_word(self.floor), as_word(math.nan if total is None else total)
         kind = game.game_type
@@ -119,7 +120,7 @@ class Tables:
             np.zeros((self.count, self.seats)),
             np.zeros((self.count, 2, longest + 2 * self._reserve), log_dtype),
             self.params,
-            np.array([*seed_words(seed), most, game.idle_action, *bounds, truncations], np.int64),
+            np.array([*seed_words(seed), most, game.idle_action, *bounds, truncations, min(rounds, 2**62)], np.int64),
         )
 
     def _adopt(self, arrays: tuple[Any, ...], seed: int, memories: dict[tuple[int, int], tuple[int, str]]) -> None:
@@ -242,6 +243,17 @@ class Tables:
         self.spread(self.kernels.observe, which, seats, observations, masks)
         return observations.reshape(len(which), *self.observation_shape), masks
 
+    def round_masks(self) -> NDArray[np.int8]:
+        """[seats, actions] At table 0, which is live, the masks of the seats that have yet to submit."""
+        masks = np.zeros((self.seats, self.action_count), np.int8)
+        if self.rows.dtype.hasobject:
+            state = self.rows[0, STATE]
+            for seat in state.actors():
+                masks[seat, state.legal_actions(seat)] = 1
+        else:
+            self.kernels.mask_round(self.rows[0].copy(), self.params, masks)
+        return masks
+
     def state(self, index: int) -> State:
         """A table's game as a State, brought up to date from its log. The caller must not change it."""
         number, length = int(self.books[index, book.NUMBER]), int(self.books[index, book.LENGTH])
@@ -282,6 +294,10 @@ class Tables:
         """Whether these seats are out of the games at these tables."""
         gone = self.rows[which, self._left_cell] * self.game.players_leave
         return np.asarray(gone, np.int64) >> seats & 1 == 1
+
+    def leavers(self, index: int) -> int:
+        """A bit for each seat that is out of a table's game."""
+        return int(self.rows.item(index, self._left_cell)) if self.game.players_leave else 0
 
     def key(self, index: int) -> int:
         """The random bits of the seat to act."""

@@ -12,7 +12,8 @@ LENGTH = 3  # entries in the log: decisions and chance outcomes
 STATUS = 4
 TURN = 5  # the seat to act; after a forfeit, the offender
 LAST_LENGTH, LAST_STATUS, LAST_TURN = 6, 7, 8  # the same three, as the episode before this one ended
-BOOK_SIZE = 9
+ROUNDS = 9  # in a simultaneous game, the completed rounds
+BOOK_SIZE = 10
 
 # Values of STATUS. A game that ended before a seat's first turn is HELD: it gives that seat one step, which pays it.
 # One that would go on without its only learner, who is out, is LEFT.
@@ -20,7 +21,7 @@ LIVE, HELD, TERMINATED, TRUNCATED, FORFEITED, LEFT = range(6)
 
 # The setup that all tables share. The two utilities are float bits; UTILITY_SUM is NaN in a general-sum game.
 # TRUNCATIONS has a bit for each terminal reason that is reported as a truncation.
-SEED_LOW, SEED_HIGH, MAX_STEPS, IDLE_ACTION, MIN_UTILITY, UTILITY_SUM, TRUNCATIONS = range(7)
+SEED_LOW, SEED_HIGH, MAX_STEPS, IDLE_ACTION, MIN_UTILITY, UTILITY_SUM, TRUNCATIONS, MAX_ROUNDS = range(8)
 
 # Table t plays episodes t << TABLE_SHIFT and up, whatever the size of the batch.
 TABLE_SHIFT = 36

@@ -19,9 +19,11 @@ from .book import (
     LEFT,
     LENGTH,
     LIVE,
+    MAX_ROUNDS,
     MAX_STEPS,
     MIN_UTILITY,
     NUMBER,
+    ROUNDS,
     SEED_HIGH,
     SEED_LOW,
     STATUS,
@@ -48,12 +50,13 @@ def _table(arrays: Any, index: int) -> Table:
 
 
 def _apply(table: Table, action: int) -> None:
-    book = table.book
+    book, actor = table.book, table.row[PLAYER]
     if book[LENGTH] < table.log.shape[1]:
         table.log[book[NUMBER] & 1, book[LENGTH]] = action
     book[LENGTH] += 1
-    book[STEPS] += table.row[PLAYER] != CHANCE
+    book[STEPS] += actor != CHANCE
     rules.apply(table.row, table.params, action)
+    book[ROUNDS] += (actor != CHANCE) & (table.row[PLAYER] <= actor)
     for seat in range(len(table.owed)):
         reward = rules.reward(table.row, table.params, seat)
         table.owed[seat] += reward
@@ -65,7 +68,7 @@ def _judge(table: Table) -> None:
     book[STATUS], book[TURN] = LIVE, table.row[PLAYER]
     if book[TURN] == TERMINAL:
         book[STATUS] = TRUNCATED if table.setup[TRUNCATIONS] >> table.row[REASON] & 1 else TERMINATED
-    elif book[STEPS] >= table.setup[MAX_STEPS]:
+    elif book[STEPS] >= table.setup[MAX_STEPS] or book[ROUNDS] >= table.setup[MAX_ROUNDS]:
         book[STATUS], book[TURN] = TRUNCATED, TERMINAL
 
 
@@ -80,7 +83,7 @@ def _settle(table: Table) -> None:
 def _clear(table: Table) -> None:
     book = table.book
     book[KEY] = episode_key(table.setup[SEED_LOW], table.setup[SEED_HIGH], book[NUMBER])
-    book[STEPS] = book[LENGTH] = 0
+    book[STEPS] = book[LENGTH] = book[ROUNDS] = 0
     for seat in range(len(table.owed)):
         table.owed[seat] = table.earned[seat] = 0.0
     rules.start(table.row, table.params)
@@ -136,12 +139,16 @@ def _observe(table: Table, seat: int, observation: Any) -> None:
     rules.observe(table.row, table.params, seat, observation)
 
 
+def _mark_listed(row: Row, mask: Any) -> None:
+    for index in range(row[FIRST], row[FIRST] + row[COUNT]):
+        mask[u64(row[u64(index)])] = 1
+
+
 def _mask(table: Table, seat: int, mask: Any) -> None:
-    row, status = table.row, table.book[STATUS]
+    status = table.book[STATUS]
     fill(mask, 0, len(mask), 0)
     if seat == table.book[TURN] and status == LIVE:
-        for index in range(row[FIRST], row[FIRST] + row[COUNT]):
-            mask[u64(row[u64(index)])] = 1
+        _mark_listed(table.row, mask)
     elif seat == table.book[TURN] and status == HELD and len(mask):
         mask[table.setup[IDLE_ACTION]] = 1
 
@@ -222,6 +229,23 @@ def observe_one(arrays: Any, seat: int, observation: Any, mask: Any) -> None:
     table = _table(arrays, 0)
     _observe(table, seat, observation.reshape(observation.size))
     _mask(table, seat, mask)
+
+
+def play_and_observe(arrays: Any, action: int, observation: Any, mask: Any) -> tuple[int, int, int, bool]:
+    """`play_one`, and if the game goes on, `observe_one` for the seat to act."""
+    length, status, seat, owed = play_one(arrays, action)
+    if status == LIVE:
+        observe_one(arrays, seat, observation, mask)
+    return length, status, seat, owed
+
+
+def mask_round(row: Row, params: Row, masks: Any) -> None:
+    """Mark the actions of each seat that has yet to submit. This plays stand-in moves, so give it a copy of the row."""
+    seat = CHANCE
+    while row[PLAYER] > seat:
+        seat = row[PLAYER]
+        _mark_listed(row, masks[seat])
+        rules.apply(row, params, row[row[FIRST]])
 
 
 def _key(book: Row, opening: bool) -> int:

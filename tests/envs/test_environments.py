@@ -296,3 +296,16 @@ def test_pettingzoo_can_convert_a_simultaneous_game():
     env = aec_to_parallel(aec_env("prisoners_dilemma(rounds=3)"))
     env.reset()
     assert env.step({"player_0": 1, "player_1": 0})[1] == {"player_0": 5, "player_1": 0}
+
+
+def test_an_observation_made_during_the_step_is_handed_out_once_and_never_goes_stale():
+    env = aec_env("kuhn_poker", seed=0)
+    env.reset()
+    start, opening = env.clone_state(), env.last()[0]["observation"]
+    env.step(1)
+    env.observe("player_1")["observation"][:] = 9
+    assert np.array_equal(env.last()[0]["observation"], env.game_state().observation_array(1))
+    env.restore_state(start)
+    env.step(0)
+    env.restore_state(start)
+    assert np.array_equal(env.last()[0]["observation"], opening)

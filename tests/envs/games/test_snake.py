@@ -359,3 +359,31 @@ def test_a_dead_snake_leaves_while_the_others_play_on():
     learner = gym_env(spec, opponent="forager", seat=2, seed=0)
     learner.reset()
     assert [learner.step(left) for _ in range(2)][1][1:4] == (-1, True, False)
+
+
+def circle(env):
+    """Play in small circles, except that the third snake hits the wall in round 2. Return each step's result."""
+    up, down, left, right = range(4)
+    env.reset(seed=0)
+    steps = []
+    while env.agents:
+        turn = len(steps) % 4
+        moves = (up, right, down, left)[turn], (down, left, up, right)[turn], left
+        steps.append(env.step(dict(zip(env.possible_agents, moves, strict=True))))
+    return steps
+
+
+@pytest.mark.parametrize("limit", [3, 5, 6])
+def test_max_steps_counts_whole_rounds_after_a_snake_has_left(limit):
+    env = parallel_env("snake(players=3,food=1)", max_steps=limit)
+    steps = circle(env)
+    assert len(steps) == env.game_state().view(None)["round"] == limit and all(steps[-1][3].values())
+    assert not env.game_state().pending_actions()
+
+
+@pytest.mark.parametrize("limit", [{"max_steps": 2}, {"max_rounds": 2}])
+def test_a_snake_that_dies_in_the_last_round_is_not_told_of_the_limit(limit):
+    env = parallel_env("snake(players=3)", **limit)
+    _, _, terminated, truncated, infos = circle(env)[-1]
+    assert terminated["player_2"] and infos["player_2"]["terminal_reason"] == "left_the_game"
+    assert truncated["player_0"] and infos["player_0"]["terminal_reason"].endswith("_limit")
