@@ -34,6 +34,8 @@ class ActionBox:
                 f"An ActionBox has 1 to {MAX_SIZE} pairs of ordered bounds within ±{MAX_BOUND:g}, "
                 f"not {shown(low)} and {shown(high)}."
             )
+        # Trainers scale an action as low + share * (high - low), which in float32 can round to just above `high`.
+        self._top = np.maximum(self.high, self.low + (self.high - self.low))
         self.marker = 1 << 32 * self.size
         self.id_dtype: Any = np.int64 if self.size == 1 else object
 
@@ -51,10 +53,11 @@ class ActionBox:
             raise IllegalAction(f"Give {count} actions, each {each}, not {shown(vectors)}.")
         with np.errstate(over="ignore"):
             rounded = np.ascontiguousarray(given, "<f4").reshape(count, self.size)
-        if not (inside := (self.low <= rounded) & (rounded <= self.high)).all():
+        if not (inside := (self.low <= rounded) & (rounded <= self._top)).all():
             at = int(np.argmin(inside.all(axis=1)))
             where = f" of environment {at}" if count > 1 else ""
             raise IllegalAction(f"Action {shown(given[at].tolist())}{where} is outside the action space, {self}.")
+        rounded = np.where(rounded > self.high, self.high, rounded)
         if self.size == 1:
             return np.asarray(rounded.view("<u4")[:, 0] + np.int64(self.marker))
         return np.array([int.from_bytes(row.tobytes(), "little") + self.marker for row in rounded], object)

@@ -41,10 +41,12 @@ class ContinuousState(State):
     def _box(self) -> Any:
         return self._game.action_box
 
-    def _id(self, action: Any) -> Any:
+    def _as_id(self, action: Any) -> Any:
         """Ids start above every bound, so a small integer is a number."""
-        is_id = is_integer(action) and action >= self._box.marker
-        return action if is_id or not self.is_player_node() else self._box.id(action)
+        return action if is_integer(action) and action >= self._box.marker else self._box.id(action)
+
+    def _id(self, action: Any) -> Any:
+        return self._as_id(action) if self.is_player_node() else action
 
     def _legal_actions(self, seat: int) -> list[int]:
         raise _no_tree(self._game, "list of legal actions")
@@ -88,6 +90,18 @@ class ContinuousState(State):
 
     def action_to_move(self, action: Any, seat: int | None = None) -> tuple[str, int | None]:
         return super().action_to_move(self._id(action), seat)
+
+    def action_to_string(self, player: Any, action: Any = None) -> str:
+        if action is None:
+            player, action = self.current_player(), player
+        return super().action_to_string(player, action if player == CHANCE else self._as_id(action))
+
+    def string_to_action(self, player: Any, text: str | None = None) -> int:
+        return self.move_to_action(player) if text is None else self.move_to_action(text, seat=player)
+
+    def undo_action(self, player: int | None = None, action: Any = None) -> None:
+        """The action to match may be an id or a vector, but not a bare integer, which could be a chance outcome."""
+        super().undo_action(player, action if action is None or is_integer(action) else self._box.id(action))
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player == CHANCE:

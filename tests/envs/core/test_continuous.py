@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 
-from gamelab.envs import IllegalAction, Policy, load_opponent
+from gamelab.envs import ActionBox, IllegalAction, Policy, load_opponent
 from gamelab.lab import Lab, evaluate
 from gamelab.wrappers import gym_env
 from tests.support import play
@@ -50,3 +50,22 @@ def test_a_match_stores_vectors(tmp_path, game, seats, vector):
     with Lab(tmp_path / "lab.db") as lab:
         assert [lab.replay(each.id).to_dict()["decisions"][0]["action"] for each in lab.matches()] == [vector] * 3
         assert lab.env_at(branch.id, at=1).game_state().history() == lab.inspect(match.id)._state.history()
+
+
+def test_a_vector_can_be_written_read_and_undone():
+    state = play("darts")
+    assert state.action_to_string([0.5, 0, 1]) == state.action_to_string(0, [0.5, 0, 1]) == "[0.5, 0.0, 1.0]"
+    state.apply_action(state.string_to_action("[0.5, 0.0, 1.0]"))
+    with pytest.raises(IllegalAction, match="Cannot undo"):
+        state.undo_action(0, [0, 0, 1])
+    state.undo_action(0, [0.5, 0, 1])
+    assert not state.history()
+
+
+def test_a_trainers_full_scale_action_is_the_bound_although_it_rounds_past_it():
+    box = ActionBox([-0.7] * 40, np.linspace(0.01, 0.4, 40))
+    scaled = box.low + np.float32(1) * (box.high - box.low)  # as SB3's unscale_action, which SAC and TD3 use
+    assert (scaled > box.high).any()
+    assert box.vector(box.id(scaled)) == np.minimum(scaled, box.high).tolist()
+    with pytest.raises(IllegalAction, match="outside the action space"):
+        box.id(box.high + 1e-6)
