@@ -28,9 +28,11 @@ from gamelab.envs import (
     load_opponent,
     serialize_game_and_state,
 )
-from gamelab.lab import Lab, evaluate, exploitability, solve
+from gamelab.envs.core import registry
+from gamelab.lab import Lab, RulesUnavailable, evaluate, exploitability, solve
 from gamelab.wrappers import to_pyspiel
 from gamelab.wrappers.extra import MissingExtra
+from gamelab.wrappers.openspiel import quirks
 from tests.support import ROOT, Auction, AuctionState, data, over
 
 SPREAD = ["go(board_size=5)", "backgammon", "hanabi", "goofspiel(num_cards=4)", "leduc_poker", "negotiation"]
@@ -127,6 +129,8 @@ def test_an_extensive_form_file_is_solved_and_shows_a_waiting_seat_nothing():
         ("go(size=9)", SpecError, "Unknown go parameter 'size'"),
         ("go(board_size=big)", SpecError, "go's board_size must be a whole number"),
         ("kuhn_poker(players=99)", SpecError, "OpenSpiel cannot load"),
+        ("hex(board_size=40000)", SpecError, "more than the limit of 1 GiB"),
+        ("misere(game=connect_four(rows=0))", SpecError, "these parameters crash it"),
         ("efg_game(filename=a.efg)", SpecError, "may not open a file"),
         ("misere(game=bargaining(instances_file=a))", SpecError, "may not open a file"),
         ('misere(game="nfg_game(filename=a)")', SpecError, "may not open a file"),
@@ -270,6 +274,18 @@ def test_matches_are_durable(tmp_path, spec):
     with Lab(tmp_path / "lab.db") as lab:
         lab.replay(match.id)
         assert len(lab.branch(match.id, revision=match.revision, at=1).decisions) == 1
+
+
+def test_a_stored_game_that_is_now_refused_can_still_be_shown(tmp_path, monkeypatch):
+    with Lab(tmp_path / "lab.db") as lab:
+        match = lab.create("openspiel(game=nim)", ["human", "human"], seed=1)
+    monkeypatch.setitem(quirks.REFUSED, "nim", "it has changed")
+    registry._load_text.cache_clear()
+    with Lab(tmp_path / "lab.db") as lab:
+        assert lab.get(match.id).position == match.position
+        assert not lab.replay(match.id).verified
+        with pytest.raises(RulesUnavailable, match="it has changed"):
+            lab.branch(match.id, revision=match.revision)
 
 
 def test_the_id_takes_openspiels_name():

@@ -2,7 +2,10 @@
 
 import functools
 import json
+import os
 import re
+import subprocess
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +13,7 @@ from ...envs import Parameter, SpecError, Unsupported
 from ...envs.core.errors import shown, unknown
 from ...envs.core.spec import MAX_DEPTH, Spec, parse_spec
 from ..extra import require_openspiel
+from . import trial
 from .quirks import REFUSED
 
 _OPENS_A_FILE = re.compile(r"(^|_)(file|filename|path|root|dir)$")
@@ -114,9 +118,22 @@ def load(spec: Spec) -> Any:
         raise SpecError(f"OpenSpiel cannot load {shown(str(spec))}: {str(error)[:500]}") from error
 
 
+def _try_apart(text: str) -> None:
+    """Refuse parameters that would crash this process or use it up. An ordinary error is left to the real load."""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers would count against the limit
+    command = [sys.executable, "-P", trial.__file__]
+    code = subprocess.run(command, input=text.encode(), capture_output=True, env=environment, check=False).returncode
+    if code < 0 or code == trial.OUT_OF_MEMORY:
+        raise ValueError(
+            f"these parameters crash it, or need more than the limit of {trial.MAX_GIB} GiB and {trial.MAX_SECONDS} s."
+        )
+
+
 @functools.lru_cache(maxsize=16)  # some games take a second to load
 def _load(text: str) -> Any:
     values = json.loads(text)
+    if values.keys() != {"name"}:
+        _try_apart(text)
     game = require_openspiel().load_game(values.pop("name"), values)
     game.new_initial_state()  # where many games first look at their parameters
     return game
