@@ -5,14 +5,27 @@ import pytest
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
 from examples.custom_game import Race, RaceState
-from gamelab.envs import ConformanceError, aec_env, check_game, parallel_env
+from gamelab.envs import ConformanceError, State, aec_env, check_game, load_game, parallel_env
+from gamelab.envs.core.types import ChanceMode, Dynamics, Information, RewardModel, Utility
+from gamelab.envs.games.control.game import ControlState
 from gamelab.envs.games.kuhn.game import Kuhn, KuhnState
 from tests.support import NO_DECISIONS, REGISTERED, VARIANTS, over
 
+CONFORMING = [*REGISTERED, *VARIANTS, *NO_DECISIONS, "matrix(payoffs=[[[3,1],[0,4]],[[2,2],[4,0]]])"]
 
-@over(REGISTERED + VARIANTS + NO_DECISIONS)
+
+@over(CONFORMING)
 def test_every_game_conforms(spec):
     check_game(spec, episodes=2 if spec.startswith("chess") else 20, max_steps=120)
+
+
+def test_the_built_in_games_cover_every_kind_of_game():
+    games = [game for game in map(load_game, CONFORMING) if type(game).__module__.startswith("gamelab.")]
+    values = {value for game in games for value in vars(game.game_type).values() if isinstance(value, str)}
+    assert values >= {*Dynamics, *ChanceMode, *Information, *Utility, *RewardModel}
+    for flag in ("provides_information_state_tensor", "public_moves", "truncations"):
+        assert {bool(getattr(game.game_type, flag)) for game in games} == {False, True}
+    assert {bool(game.action_box) for game in games} == {game.players_leave for game in games} == {False, True}
 
 
 @over(REGISTERED + VARIANTS + NO_DECISIONS)
@@ -48,6 +61,12 @@ def test_the_suite_names_a_broken_rule(monkeypatch, method, broken, claim):
     monkeypatch.setattr(RaceState, method, broken)
     with pytest.raises(ConformanceError, match=claim):
         check_game(Race())
+
+
+def test_the_suite_finds_a_seed_in_sight(monkeypatch):
+    monkeypatch.setattr(ControlState, "_information_state_string", State._information_state_string)
+    with pytest.raises(ConformanceError, match="no seat may see a seed"):
+        check_game("cartpole", episodes=1)
 
 
 def test_the_suite_finds_a_leak(monkeypatch):
