@@ -1,5 +1,6 @@
 """The ledger's rules, for tournaments: each change is stored with its receipt, once, and only over what it read."""
 
+import contextlib
 from typing import get_args
 
 import msgspec
@@ -127,6 +128,7 @@ class Desk:
             if entry := self._deletable(queries, tournament, revision):
                 self.ledger.end_run(queries, entry, standing := entry.head.standing)
                 if entry.head.current:
-                    self._halt_fixture(queries, entry.head.current, standing)
+                    with contextlib.suppress(Damaged):  # this removes a dead worker's lease
+                        self._halt_fixture(queries, entry.head.current, standing)
             store.delete(queries, tournament)
             queries.add_attempt(request.key, Attempt(request.digest, tournament, standing))

@@ -35,7 +35,7 @@ def kill_ten_times(path, workers):
                 os._exit(0)
             while lab.inspect_tournament("1").revision < before.revision + 1 + rng.randrange(2):
                 time.sleep(0.002)
-            time.sleep(rng.random() * 0.1)
+            time.sleep(rng.random() * 0.05)
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
             after = lab.inspect_tournament("1")

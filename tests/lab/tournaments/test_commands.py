@@ -199,6 +199,23 @@ def test_a_halted_run_cannot_publish(lab, path, monkeypatch, command, long):
         assert lab.inspect_tournament(ready.id).reason == "interrupted"
 
 
+def test_a_run_that_dies_in_a_long_fixture_goes_on_from_its_last_decision(lab, monkeypatch):
+    monkeypatch.setattr(runner, "LONG", 0)
+    calls = []
+
+    def player(*given):
+        calls.append(None)
+        if len(calls) == 30:
+            raise GeneratorExit  # which nothing catches
+        return players.slow(*given)
+
+    with pytest.raises(GeneratorExit):
+        finished(lab, DILEMMA, [player, "random"], pairs=1)
+    dead = lab.inspect_tournament("1")
+    assert (dead.reason, dead.current.reason) == ("interrupted", "interrupted") and dead.current.at > 0
+    assert everything(lab, run(lab, dead)) == everything(lab, finished(lab, DILEMMA, [player, "random"], pairs=1))
+
+
 def test_ctrl_c_pauses(lab):
     def interrupt(tournament):
         if tournament.played:

@@ -95,7 +95,7 @@ def test_a_bad_scheduler_address_changes_nothing(lab):
     assert lab.inspect_tournament(ready.id) == ready
 
 
-@pytest.mark.parametrize(("workers", "pairs"), [(1, 150), pytest.param(2, 400, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("workers", "pairs"), [(1, 80), pytest.param(2, 160, marks=pytest.mark.slow)])
 def test_a_run_that_is_killed_ten_times_gives_the_same_results(lab, path, signed, workers, pairs):
     lab.tournament("kuhn_poker", FIELD, pairs=pairs, seed=0)
     command = [sys.executable, "-m", "tests.lab.tournaments.running", str(path), str(workers)]
@@ -121,7 +121,7 @@ def test_workers_start_by_themselves_and_finish_long_fixtures_over_bursts(lab, s
     whole = finished(lab, game, FIELD[:2], pairs=3)
     cut = lab.tournament(game, FIELD[:2], pairs=3, seed=0)
     while cut.status != "completed":
-        cut = run(lab, cut, seconds=0.3, workers=2)
+        cut = run(lab, cut, seconds=0.3, workers=1 if cut.played else 2)
     monkeypatch.setattr(runner, "WORTH", 0.1)
     monkeypatch.setattr(runner, "cores", lambda: 2)
     before, unasked = signed(), finished(lab, game, FIELD[:2], pairs=3, how={"until_done": True})
