@@ -15,7 +15,7 @@ from .operators import OPERATORS, UNARY, cut, formatted
 from .syntax import Statement, is_comment, refusal
 from .values import number, record_of
 
-MAX_NESTING, MAX_NODES = 120, 20_000  # nesting counts Python's frames: one for most syntax, two for brackets and calls
+MAX_NESTING, MAX_NODES = 120, 5000  # nesting counts Python's frames: one for most syntax, two for brackets and calls
 
 
 class _Scope(NamedTuple):

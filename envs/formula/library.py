@@ -10,7 +10,7 @@ from .errors import Fault
 from .operators import add, missing, multiply, pay_search, power, text_of
 from .values import CHARACTERS, NUMBERS, Function, Meter, items_of, key_of, kind_of, number, record_of, weigh
 
-CALL_COST = 8
+CALL_COST, PAIR_COST = 8, 4  # the second is for each half of a new pair
 _ABSENT: Any = object()
 
 
@@ -80,12 +80,12 @@ def _range(meter: Meter, /, *bounds: Any) -> list[int]:
 
 
 def _zip(meter: Meter, /, *columns: Any) -> list[list[Any]]:
-    meter.spend(2 * len(columns))
-    return list(map(list, zip(*(items_of(meter, column, 3) for column in columns), strict=False)))
+    meter.spend(CALL_COST * len(columns))
+    return list(map(list, zip(*(items_of(meter, column, PAIR_COST) for column in columns), strict=False)))
 
 
 def _enumerate(meter: Meter, values: Any, /, start: Any = 0) -> list[list[Any]]:
-    return [[number(at), item] for at, item in enumerate(items_of(meter, values, 5), start)]
+    return [[number(at), item] for at, item in enumerate(items_of(meter, values, 2 * PAIR_COST), start)]
 
 
 def _next(meter: Meter, values: Any, default: Any = _ABSENT, /) -> Any:
@@ -101,7 +101,7 @@ def unpacked(meter: Meter, value: Any, count: int) -> list[Any]:
 
 
 def _dict(meter: Meter, pairs: Any = _ABSENT, /, **fields: Any) -> dict[str, Any]:
-    items = [] if pairs is _ABSENT else items_of(meter, pairs, 4)
+    items = [] if pairs is _ABSENT else items_of(meter, pairs, 2 * PAIR_COST)
     return (pairs if type(pairs) is dict else record_of(unpacked(meter, pair, 2) for pair in items)) | fields
 
 
@@ -234,7 +234,7 @@ _METHODS: dict[type, dict[str, Callable[..., Any]]] = {
     list: {"count": _count, "index": _index},
     dict: {
         "get": lambda meter, record, key, default=None: record.get(key, default) if type(key) is str else default,
-        "items": lambda meter, record: [[key, record[key]] for key in items_of(meter, record, 4)],
+        "items": lambda meter, record: [[key, record[key]] for key in items_of(meter, record, 2 * PAIR_COST)],
         "keys": lambda meter, record: items_of(meter, record),
         "values": lambda meter, record: [record[key] for key in items_of(meter, record)],
     },

@@ -109,8 +109,10 @@ def _contains(meter: Meter, sought: Any, within: Any) -> bool:
 def missing(within: Any, key: Any) -> str:
     """Why `within[key]` failed."""
     written = shown(key) if type(key) in (str, *NUMBERS) else kind_of(key)
+    if type(within) is dict and type(key) is str:
+        return f"the record has no key {written}. Its keys: {listing(map(shown, itertools.islice(within, 20)))}"
     if type(within) is dict:
-        return f"the record has no key {written}; it has {listing(map(shown, itertools.islice(within, 20)))}"
+        return f"a record's keys are text, not {kind_of(key)}: use str()"
     if type(within) in (list, str) and type(key) is int:
         return f"the index {written} is outside {kind_of(within)} of length {len(within)}"
     return f"cannot index {kind_of(within)} with {written}"

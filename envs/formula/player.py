@@ -12,13 +12,15 @@ from ..core.parameters import Parameter
 from ..core.seeds import one_way
 from ..core.spec import Spec
 from ..core.state import State
+from ..core.types import Move
 from ..opponents.strategy import _as_decision, _resolve
 from .errors import FAULTS, Fault
+from .moves import move_id
 from .program import PARAMETERS, Program, load_program
 from .values import from_json
 
 DECIDE, ARGUMENTS = "decide", ("view", "legal_moves", "memory", "limits")
-MAX_WEIGHTS = 1024
+MAX_MOVES = 1024
 
 
 def load_strategy(parameters: Mapping[str, Any]) -> Program:
@@ -38,6 +40,7 @@ class FormulaPlayer(Opponent):
         self.game, self.parameters = game, {"source": self.program.source}
         self._uses = self.program.uses(DECIDE, ARGUMENTS)
         self._has_plain_views = isinstance(game, CompiledGame)
+        self._actions: dict[str, int] = {}  # the id that each move had when it was last played
 
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
         uses_view, uses_moves, _, uses_limits = self._uses  # an argument that it never reads is not built
@@ -52,19 +55,29 @@ class FormulaPlayer(Opponent):
             told = {**limits, "key": one_way(key)} if uses_limits else None
             output = self.program.call(DECIDE, view, moves, kept, told)
             if type(output) is str and kept is None:
-                return Choice(state.move_to_action(output, None, seat))
+                return Choice(self._action(output, state, seat))
             return self._choice(output, state, seat, key, kept)
         except FAULTS as error:
             raise PlayerError(f"{self.program.label} failed: {self.program.error(DECIDE, error)}") from None
 
+    def _action(self, move: str, state: State, seat: int) -> int:
+        """Checking a guess is several times faster than listing the legal moves."""
+        action = self._actions.get(move)
+        if action is None or not state._allows(seat, action) or state._move_of(seat, action) != (move, None):
+            action = state.move_to_action(move, None, seat)
+            if len(self._actions) < MAX_MOVES:
+                self._actions[move] = action
+        return action
+
     def _choice(self, output: Any, state: State, seat: int, key: int, kept: Any) -> Choice:
         """Read and check an output as a Python strategy's, whose tuples are lists here."""
-        if type(output) is dict and type(output.get("action")) is dict:
-            output = output | {"action": _move(output["action"], vectors=False)}
-        output = _move(output, vectors=bool(self.game.action_box))
+        vectors = bool(self.game.action_box)
+        if type(output) is dict and "action" in output and Move("action") not in state.legal_moves(seat):
+            output = output | {"action": _move(output["action"], vectors=vectors)}
+        output = _move(output, vectors=vectors)
         decision = _as_decision(output, state, state.legal_moves(seat), kept)
-        if decision.weights is not None and (type(decision.weights) is not dict or len(decision.weights) > MAX_WEIGHTS):
-            raise Fault(f"weights are a record of at most {MAX_WEIGHTS:,} moves")
+        if decision.weights is not None and (type(decision.weights) is not dict or len(decision.weights) > MAX_MOVES):
+            raise Fault(f"weights are a record of at most {MAX_MOVES:,} moves")
         action, weights = _resolve(decision, state, seat, key)
         return _storable(Choice(action, memory_text(decision.memory), decision.explanation, weights), state, seat)
 
@@ -73,7 +86,9 @@ class FormulaPlayer(Opponent):
 
 
 def _move(output: Any, *, vectors: bool) -> Any:
-    """An output with tuples where Python would have them, and an id in place of one of the legal moves' records."""
+    """An output with tuples where Python would have them, and an id in place of a number or a legal move's record."""
+    if type(output) in (int, float) and not vectors:
+        return move_id(output)
     if type(output) is dict and output.keys() == {"id", "min", "max"}:
         return output["id"]
     if type(output) is list and output and not (vectors and type(output[0]) in (int, float)):

@@ -13,7 +13,7 @@ from .closures import Closure
 from .compiler import Compiler
 from .errors import FAULTS, FormulaError
 from .label import identity_of, label_of
-from .values import FUEL, Meter, from_json, weigh
+from .values import FUEL, Function, Meter, from_json, weigh
 
 PARAMETERS = {
     "file": Parameter(str, "", "A .formula file. It is read once, and `source` takes its place.", local=True),
@@ -36,7 +36,9 @@ class Program:
     ) -> None:
         statements = syntax.definitions(text, file)
         if absent := [name for name in required if name not in statements]:
-            raise FormulaError(f"{file} must define {listing(absent)}. It defines {listing(statements, 20)}.")
+            raise FormulaError(
+                f"{file} must define {listing(absent)}. It defines {listing(map(shown, statements), 12)}."
+            )
         settable = [name for name, statement in statements.items() if isinstance(statement, ast.Assign)]
         for name, value in constants:
             if name not in settable:
@@ -79,7 +81,7 @@ class Program:
         meter, result = Meter(), self._definitions[name].value
         try:
             if arguments or isinstance(result, Closure):
-                if not hasattr(result, "call"):
+                if not isinstance(result, Function):
                     raise TypeError("it is not a function")
                 result = result.call(meter, list(arguments))
             if type(result) is not str or len(result) > 100:

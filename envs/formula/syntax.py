@@ -9,7 +9,8 @@ from pathlib import Path
 from ..core.errors import shown
 from .errors import FormulaError, Place
 
-MAX_SOURCE = 65_536  # characters
+MAX_SOURCE = 32_768  # characters
+MAX_BRACES = 1000  # Python 3.11 parses an f-string in time that grows with its fields times the text's length
 Statement = ast.FunctionDef | ast.Assign
 
 _ADVICE: list[tuple[tuple[type, ...], str]] = [
@@ -45,8 +46,8 @@ def read(file: str) -> str:
 
 
 def parse(text: str, file: str) -> list[ast.stmt]:
-    if len(text) > MAX_SOURCE:
-        raise FormulaError(f"{file}: a formula may have {MAX_SOURCE:,} characters.")
+    if len(text) > MAX_SOURCE or text.count("{") > MAX_BRACES:
+        raise FormulaError(f"{file}: a formula may have {MAX_SOURCE:,} characters, and {MAX_BRACES:,} opening braces.")
     try:
         with warnings.catch_warnings(action="ignore"):  # the caller's filters must not decide what parses
             return ast.parse(text.removeprefix("\ufeff")).body

@@ -62,7 +62,8 @@ def number(value: Any) -> Any:
 def weigh(meter: Meter, value: Any, rate: int = 1) -> None:
     """Pay for walking a value, `rate` units an item. A part that is shared is paid for each time it appears."""
     level = [value]
-    for _ in range(MAX_VALUE_DEPTH + 1):
+    for depth in range(1, MAX_VALUE_DEPTH + 2):
+        rate += depth % 4 == 0  # Python orders nested lists by scanning the deep parts again at each level
         deeper: list[Any] = []
         characters = 0
         for item in level:
