@@ -45,7 +45,8 @@ def _ask(state: "State", seat: int) -> int:
         except EOFError:
             text = "quit"
         try:
-            return state.move_to_action(*split_move(text, [move.id for move in moves]), seat)
+            typed = (text, None) if state.get_game().action_box else split_move(text, [move.id for move in moves])
+            return state.move_to_action(*typed, seat)
         except IllegalAction as error:
             if text.strip().lower() == "quit":
                 raise typer.Exit from None
