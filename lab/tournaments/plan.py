@@ -11,6 +11,7 @@ from ...envs import Game, SpecError
 from ...envs.core.errors import one_of, shown, unknown, whole
 from ...envs.core.seeds import checked_seed
 from ..evaluation import schedule
+from ...envs.formula import shortened
 from ..matches.draft import chosen_limits, default_limits, new_setup
 from ..matches.ledger import checked_name
 from ..matches.records import Setup, Stored
@@ -88,7 +89,7 @@ def _names(given: list[tuple[str | None, Any]], setup: Setup) -> tuple[str, ...]
     names: list[str] = []
     for (name, player), seat in zip(given, setup.seats, strict=True):
         text = player if isinstance(player, str) else str(getattr(player, "__name__", seat.name))
-        stem = name = name or " ".join(text.split())[:NAME_LENGTH]
+        stem = name = name or " ".join(shortened(text).split())[:NAME_LENGTH]
         count = 1
         while name in names:
             name = f"{stem} #{(count := count + 1)}"
