@@ -102,7 +102,7 @@ class Stage:
         self._moved: tuple[Game, dict[int, Opponent]] = game, {}  # players that were loaded for a book's position
         self._table = plan.setup.but(seats=plan.setup.seats[:1] * plan.seats)  # a draft needs only the number of seats
         self._after = functools.lru_cache(maxsize=1)(
-            lambda line: line.state(game) if line else game.new_initial_state()
+            lambda line: line.state(game) if line else game.new_match_state()
         )
 
     def portable(self, seats: Sequence[Seat]) -> bytes:
