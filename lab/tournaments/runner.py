@@ -102,7 +102,7 @@ class Run:
             try:
                 if self._writer.admit(lease.token):
                     self._deadline = time.time() + options.seconds
-                    self._play(progress)
+                    self._play(options.workers or 1, progress)
                     return self._desk.receipt(self._request, self._writer.entry)
             except Superseded:
                 pass
@@ -131,8 +131,6 @@ class Run:
             self._pool = DaskPool(self._portable, scheduler)
         elif count is None:
             self._spare = min(cores(), USUAL_WORKERS)
-        else:
-            self._start_workers(count)
 
     def _start_workers(self, count: int) -> None:
         self._spare, left = 1, self._stage.plan.total - self._writer.standing.decisions
@@ -147,11 +145,15 @@ class Run:
         if pool:
             pool.close()
 
-    def _fixtures(self) -> Iterator[list[Computed]]:
+    def _fixtures(self, workers: int) -> Iterator[list[Computed]]:
         """The next fixtures, again and again. Each lot is stored, and played to its end, before the next is taken."""
         stage, writer, warm = self._stage, self._writer, False
         while self._one_at_a_time:
             yield [stage.opened(writer.standing.decisions).computed()]
+        if workers > 1:  # only now, since a long fixture may have taken the whole burst
+            began = time.time()
+            self._start_workers(workers)
+            self._deadline += time.time() - began  # or a short burst would play nothing
         while True:
             if self._pool:
                 try:
@@ -172,8 +174,8 @@ class Run:
 
     # The run.
 
-    def _play(self, progress: Progress | None) -> None:
-        writer, fixtures = self._writer, self._fixtures()
+    def _play(self, workers: int, progress: Progress | None) -> None:
+        writer, fixtures = self._writer, self._fixtures(workers)
         advanced = self._play_current()
         while True:
             late = time.time() - self._deadline

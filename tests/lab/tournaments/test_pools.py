@@ -121,7 +121,7 @@ def test_workers_start_by_themselves_and_finish_long_fixtures_over_bursts(lab, s
     whole = finished(lab, game, FIELD[:2], pairs=3)
     cut = lab.tournament(game, FIELD[:2], pairs=3, seed=0)
     while cut.status != "completed":
-        cut = run(lab, cut, seconds=0.3, workers=1 if cut.played else 2)
+        cut = run(lab, cut, seconds=0.3, workers=1 if cut.played > 1 else 2)
     monkeypatch.setattr(runner, "WORTH", 0.1)
     monkeypatch.setattr(runner, "cores", lambda: 2)
     before, unasked = signed(), finished(lab, game, FIELD[:2], pairs=3, how={"until_done": True})
