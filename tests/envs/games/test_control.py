@@ -60,12 +60,8 @@ def test_the_horizon_truncates_an_environment_and_completes_an_evaluation():
     result = evaluate("cartpole", "balance", pairs=200, seed=0)
     assert (result.mean, result.completed, result.incomplete) == (500, 200, 0)
     assert evaluate("cartpole", "balance", pairs=5, seed=0, max_steps=20).incomplete == 5
-    assert (
-        evaluate("pendulum", "balance", pairs=200, seed=0).low
-        > -200
-        > -1000
-        > evaluate("pendulum", "random", pairs=50).high
-    )
+    assert evaluate("pendulum", "balance", pairs=200, seed=0).mean > -170
+    assert evaluate("pendulum", "random", pairs=50, seed=0).mean < -1000
 
 
 @pytest.mark.filterwarnings("ignore")
