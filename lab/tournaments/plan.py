@@ -10,8 +10,8 @@ import msgspec
 from ...envs import Game, SpecError
 from ...envs.core.errors import one_of, shown, unknown, whole
 from ...envs.core.seeds import checked_seed
-from ..evaluation import schedule
 from ...envs.formula import shortened
+from ..evaluation import schedule
 from ..matches.draft import chosen_limits, default_limits, new_setup
 from ..matches.ledger import checked_name
 from ..matches.records import Setup, Stored
