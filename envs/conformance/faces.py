@@ -43,7 +43,8 @@ def _run_aec(env: Any, rng: random.Random, steps: int) -> list[Any]:
     for agent in env.agent_iter(steps):
         seen, reward, terminated, truncated, info = env.last()
         env.step(None if terminated or truncated else _respond(env, agent, seen, rng))
-        trace.append((agent, pickle.dumps(seen), reward, terminated, truncated, info))
+        arrays = seen.values() if isinstance(seen, dict) else [seen]
+        trace.append((agent, [array.tobytes() for array in arrays], reward, terminated, truncated, info))
     return trace
 
 
