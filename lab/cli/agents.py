@@ -57,7 +57,7 @@ def train(
 def evaluate(
     game: GameSpec,
     player: Annotated[str, typer.Argument(help="The player to measure, such as 'sb3(path=holdem.zip)'.")],
-    opponents: Annotated[list[str], typer.Argument(help="One or more players to measure it against.")],
+    opponents: Annotated[list[str] | None, typer.Argument(help="To measure it against; random by default.")] = None,
     pairs: Annotated[int, typer.Option(help="Seat-swapped pairs of games against each.")] = 1000,
     opening: Annotated[int | None, typer.Option(help="Random decisions that open each pair.")] = None,
     max_steps: Annotated[int | None, typer.Option(help="Count longer games as incomplete.")] = None,
@@ -71,7 +71,7 @@ def evaluate(
     from ..evaluation.pairs import evaluate as run
 
     seed, measured = checked_seed(seed), True
-    subject, *others = (load_opponent(spec, game) for spec in [player, *opponents])
+    subject, *others = (load_opponent(spec, game) for spec in [player, *(opponents or ["random"])])
     for other in others:
         with progress_bar("Evaluating", pairs) as progress:
             result = run(

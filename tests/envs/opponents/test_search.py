@@ -94,7 +94,7 @@ def test_mcts_averages_over_the_hidden_card():
 
 def test_mcts_mates_in_one_and_beats_random_in_a_python_game():
     assert choose("mcts(simulations=300)", play("chess", "f2f3", "e7e5", "g2g4")).action == "d8h4"
-    assert evaluate("auction", "mcts(simulations=30)", "random", pairs=20, seed=0).low > 0
+    assert evaluate("auction", "mcts(simulations=30)", "random", pairs=60, seed=0).low > 0
 
 
 def test_a_search_does_not_depend_on_those_before_it():
