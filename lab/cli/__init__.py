@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from . import agents, formulas, games, matches, replay, solvers, tournaments
+from . import agents, formulas, games, matches, processes, replay, solvers, tournaments
 from .output import STYLE
 
 app = typer.Typer(help="Train agents, evaluate them, and record and replay matches.", add_completion=False, **STYLE)
@@ -17,6 +17,7 @@ app.add_typer(tournaments.app, name="tournament")
 app.command()(solvers.solve)
 app.command()(solvers.exploitability)
 app.add_typer(matches.app, name="match")
+app.add_typer(processes.app, name="process")
 app.command()(replay.replay)
 app.command()(formulas.check)
 

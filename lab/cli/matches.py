@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..process.usage import usage_text
 from .output import STYLE, GameSpec, Json, Seed, progress_bar, report, say, split_move
 
 if TYPE_CHECKING:
@@ -70,6 +71,9 @@ def _show(match: "Match", as_json: bool) -> None:
         say(f"Waiting for seat {', '.join(map(str, match.actors))}")
     else:
         say(result(match))
+    for seat, usage in enumerate(match.usage):
+        if usage:
+            say(f"Seat {seat}'s model: {usage_text(usage)}")
 
 
 def _show_receipt(match: "Match", as_json: bool, seat: int | None = None) -> None:

@@ -55,6 +55,19 @@ def is_sequential(player: Opponent) -> bool:
     return getattr(player, "sequential", False) or any(map(is_sequential, inner))
 
 
+def keeps_intents(player: Opponent | None) -> bool:
+    """Whether it is a Process, or is made of one."""
+    inner = player.players if isinstance(player, Layered) else ()
+    return getattr(player, "keeps_intents", False) or any(map(keeps_intents, inner))
+
+
+class Halt(Exception):
+    """A player's way to pause or end its match without a move."""
+
+    def __init__(self, status: Any, reason: str | None, blame: int | None = None) -> None:
+        self.status, self.reason, self.blame = status, reason, blame
+
+
 def _require_readable(step: bytes) -> None:
     try:
         records.decode(Step, step, "The step")
@@ -167,8 +180,17 @@ class Draft:
         except (PlayerError, IllegalAction) as error:
             reason = f"seat {seat} failed: {error}"[:2000].encode(errors="replace").decode()
             self.standing = transitions.become(self.standing, "failed", reason, seat)
+        except Halt as halt:
+            self.standing = transitions.become(self.standing, halt.status, halt.reason, halt.blame)
         else:
             self.add(step)
+
+    def run_one(self, players: Sequence[Any], deadline: float) -> None:
+        """A run of a single decision."""
+        if (seat := self.automatic(players)) is not None:
+            self.decide(seat, players[seat])
+        if self.standing.status == "running":
+            self.standing = transitions.become(self.standing, "ready")
 
     def run_slice(self, players: Sequence[Any], deadline: float) -> None:
         """Make decisions until it is time to commit, or the run is over."""

@@ -1,6 +1,7 @@
 """`Lab`: durable matches in one SQLite file."""
 
 import itertools
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -10,9 +11,10 @@ from ...envs import Game, IllegalAction, Move, Parameter, SpecError, aec_env, pa
 from ...envs.core.errors import one_of, shown, whole
 from ...envs.core.opponent import Choice
 from ...wrappers import gym_env
+from ..process.commands import ProcessCommands
 from ..tournaments.commands import TournamentCommands
 from . import ledger, making, transitions
-from .draft import Draft
+from .draft import Draft, keeps_intents
 from .errors import Conflict
 from .ledger import Ledger, Request, checked_name, listed
 from .listing import Matches
@@ -28,7 +30,7 @@ from .seats import Players, Roster
 Env = TypeVar("Env")
 
 
-class Lab(TournamentCommands):
+class Lab(ProcessCommands, TournamentCommands):
     """One principal's matches and tournaments. Threads may share a Lab, and processes may share its file.
 
     Every change takes an `attempt_key`. Repeating a request with its key returns the first receipt and does nothing.
@@ -143,6 +145,9 @@ class Lab(TournamentCommands):
         players = self._roster.players(draft, seats)
         if (seat := draft.automatic(players)) is None:
             raise Conflict(f"Cannot step: the match is waiting for the human in seat {record.head.latest.actors[0]}.")
+        if keeps_intents(players[seat]):  # as a run, so that its calls have a worker that can be stopped or missed
+            draft.head = record.head.but(standing=transitions.admit(draft.standing), worker=None)
+            return Runner(self._ledger, self._roster, "step", None, None).work(request, draft, players, math.inf)
         draft.decide(seat, players[seat])
         return self._ledger.commit([(request, draft)])[0]
 

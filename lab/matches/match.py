@@ -11,6 +11,8 @@ from msgspec.structs import asdict
 
 from ...envs import Move, SpecError, State
 from ...envs.core.errors import whole
+from ..process import store as intents
+from ..process.usage import Usage, with_rates
 from .errors import RulesUnavailable
 from .reader import Reader
 from .records import Checkpoint, Record, Standing, Step, as_stored
@@ -200,6 +202,13 @@ class Match:
         return Decisions(self)
 
     @property
+    def usage(self) -> list[Usage | None]:
+        """By seat, what its Process's calls have used up to this checkpoint. A seat gets only its own."""
+        with self._reader.store.reading() as queries:
+            totals = enumerate(intents.totals(queries, self._record, self.at))
+        return [with_rates(total) if total and self.seat in (None, seat) else None for seat, total in totals]
+
+    @property
     def verified(self) -> bool:
         """Whether the rules confirm every step up to this checkpoint. False if they are not installed."""
         return self._state is not None
@@ -270,6 +279,8 @@ class Match:
         if self.seat is None:
             start = self._record.birth.start
             heading["start"] = {"chance": start.chance.copy(), "position": start.position}
+        if any(usage := self.usage):
+            heading["usage"] = usage
         return heading | {"legal_moves": [move._asdict() for move in self.legal_moves]}
 
     def to_dict(self) -> dict[str, Any]:

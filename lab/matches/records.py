@@ -124,6 +124,7 @@ class Head(Stored, frozen=True):
     seals: tuple[str | None, ...] = ()  # by seat: shows which user chose it
     worker: Worker | None = None
     clock: tuple[tuple[int, float], ...] = ()  # in a fixture, by seat: its player's decisions, and their seconds
+    evidence: int = 0  # bytes that its Processes retain
 
 
 class Record(Stored, frozen=True):

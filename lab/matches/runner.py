@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ...envs import Opponent, SpecError
 from ...envs.core.errors import shown
 from . import transitions
-from .draft import Draft
+from .draft import Draft, keeps_intents
 from .errors import LabError
 from .lease import Lease
 from .ledger import GROUP, Ledger, Request
@@ -79,6 +79,11 @@ class Runner:
 
     def work(self, request: Request, draft: Draft, players: list[Opponent | None], deadline: float) -> Match:
         """However this ends, the lease goes. A match that is still stored as running then shows as interrupted."""
+        if any(map(keeps_intents, players)):
+            from ..process.seating import seated  # only now, as it imports the HTTP client
+
+            players = seated(players, self._ledger, request, draft)
+        play = draft.run_one if self._command == "step" else draft.run_slice
         lease = Lease(self._reader.path)
         try:
             draft.head = draft.head.but(worker=Worker(lease.token, request.key))
@@ -91,7 +96,7 @@ class Runner:
                 if draft.standing.status != "running":
                     self._reader.give_back(draft.record, draft.playout)
                     return receipt
-                draft.run_slice(players, deadline)
+                play(players, deadline)
                 if not self._ledger.publish(request, draft):
                     ended: Match = self._ledger.look_up([request])[0]
                     return ended

@@ -63,6 +63,24 @@ CREATE TABLE fixtures (           -- those that have ended
     result TEXT NOT NULL,
     PRIMARY KEY (tournament, number)
 ) WITHOUT ROWID;
+CREATE TABLE intents (            -- a Process: one seat's attempt at one decision
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    match INTEGER NOT NULL,
+    seat INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    sum INTEGER NOT NULL,         -- CRC-32 of the match and body
+    body TEXT NOT NULL
+);
+CREATE INDEX intents_of_match ON intents (match);
+CREATE INDEX intents_of_seat ON intents (match, seat);
+CREATE TABLE evidence (
+    intent INTEGER NOT NULL,
+    name TEXT NOT NULL,           -- 'arguments', 'request 1', 'response 1' and so on
+    sum INTEGER NOT NULL,         -- CRC-32 of the intent, name and data
+    data BLOB NOT NULL,
+    PRIMARY KEY (intent, name)
+);
 """
 
 ADDITIONS = _VERSION_1, _VERSION_2

@@ -226,4 +226,6 @@ class Queries:
         """Attempts stay, so that a repeated request cannot bring the match back. They hold nothing of the game."""
         ((setup,),) = self.rows("DELETE FROM matches WHERE id = ? RETURNING setup", match)
         self.rows("DELETE FROM steps WHERE match = ?", match)
+        self.rows("DELETE FROM evidence WHERE intent IN (SELECT id FROM intents WHERE match = ?)", match)
+        self.rows("DELETE FROM intents WHERE match = ?", match)
         self.rows("DELETE FROM setups WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM matches WHERE setup = ?1)", setup)

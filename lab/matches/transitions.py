@@ -51,7 +51,7 @@ def born(start: Checkpoint, ending: str | None) -> Head:
 def accept(head: Head, after: Checkpoint, size: int, ending: str | None, limits: Limits) -> Head:
     """Add a decision of `size` bytes, unless it does not fit. `ending` is the rules' terminal reason."""
     before = head.standing
-    if head.size + size > limits.bytes or size > MAX_STEP_BYTES:
+    if head.size + head.evidence + size > limits.bytes or size > MAX_STEP_BYTES:
         return head.but(standing=become(before, "truncated", BYTE_LIMIT))
     status, count = before.status, before.decisions + 1
     if ending is not None:
@@ -59,7 +59,7 @@ def accept(head: Head, after: Checkpoint, size: int, ending: str | None, limits:
     elif count >= limits.decisions:
         status, ending = "truncated", DECISION_LIMIT
     standing = Standing(before.revision + 1, status, ending, count, before.run if before.status == "running" else None)
-    return Head(standing, after, head.size + size, head.seals, head.worker, head.clock)
+    return Head(standing, after, head.size + size, head.seals, head.worker, head.clock, head.evidence)
 
 
 def become(standing: Standing, status: Any, reason: str | None = None, blame: int | None = None) -> Standing:

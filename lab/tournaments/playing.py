@@ -20,7 +20,7 @@ from ..matches.playout import Playout
 from ..matches.records import Checkpoint, Chunk, Head, Record, Seat, Setup, Stored, decode, encode
 from ..matches.seats import Roster
 from .books import Opening
-from .measures import Played, Status, played
+from .measures import Played, Status, Usage, played
 from .plan import Plan
 
 LEAST_SECONDS = 0.05  # a fixture gets this long whatever the deadline, so that every burst makes progress
@@ -57,10 +57,12 @@ def computed(answer: bytes) -> tuple[float, list[Computed]]:
     return _ANSWER.decode(answer)
 
 
-def result_of(head: Head, playout: Playout) -> Played:
+def result_of(head: Head, playout: Playout, usage: Sequence[Usage] = ()) -> Played:
     standing, (decisions, seconds) = head.standing, zip(*head.clock, strict=True)
     status = _STATUS.get(standing.status, "incomplete")
-    return played(playout.state, status, standing.reason, blame=standing.blame, seconds=seconds, decisions=decisions)
+    return played(
+        playout.state, status, standing.reason, blame=standing.blame, seconds=seconds, decisions=decisions, usage=usage
+    )
 
 
 class Timed(Draft):
@@ -101,9 +103,7 @@ class Stage:
         self.plan, self._game, self._players = plan, game, players
         self._moved: tuple[Game, dict[int, Opponent]] = game, {}  # players that were loaded for a book's position
         self._table = plan.setup.but(seats=plan.setup.seats[:1] * plan.seats)  # a draft needs only the number of seats
-        self._after = functools.lru_cache(maxsize=1)(
-            lambda line: line.state(game) if line else game.new_match_state()
-        )
+        self._after = functools.lru_cache(maxsize=1)(lambda line: line.state(game) if line else game.new_match_state())
 
     def portable(self, seats: Sequence[Seat]) -> bytes:
         """What `load` takes. Jobs bring their own part of the book."""

@@ -17,6 +17,7 @@ from ..matches.ledger import Request, attempt_key
 from ..matches.records import Record
 from ..matches.runner import Runner
 from ..matches.seats import Roster, by_seat, needs_seal
+from ..process import store as intents
 from .desk import Desk
 from .dispatch import MAX_JOB, TICK, Dispatcher
 from .playing import Computed, Stage, Timed, fixture_deadline, result_of
@@ -204,7 +205,10 @@ class Run:
         assert record
         standing = record.head.standing
         if standing.status not in transitions.OPEN:
-            writer.conclude(record, result_of(record.head, self._reader.playout(record, standing.decisions)))
+            with self._reader.store.reading() as queries:
+                usage = intents.totals(queries, record, standing.decisions)
+            playout = self._reader.playout(record, standing.decisions)
+            writer.conclude(record, result_of(record.head, playout, usage if any(usage) else ()))
         elif standing.status == "ready":
             writer.pause(HUMAN)
         else:

@@ -8,6 +8,7 @@ from scipy.sparse import csgraph
 
 from ..evaluation.intervals import Interval, Sample, interval
 from ..evaluation.units import Estimate
+from ..process.usage import with_rates
 from .counts import WHOLE, Counts, Meeting
 from .ratings import ratings
 from .results import Cell, Results, SprtResult, Standing, Trouble
@@ -79,7 +80,7 @@ def _standing(counts: Counts, meetings: list[Meeting], index: int, rank: int, ra
         faults=entrant.faults,
         style={name: part / whole if whole else None for name, (part, whole) in sorted(entrant.measures.items())},
         endings=_commonest_first(entrant.endings),
-        usage=dict(sorted(entrant.usage.items())),
+        usage=dict(sorted(with_rates(entrant.usage).items())),
         decisions=entrant.decisions,
         seconds_per_decision=entrant.seconds / entrant.decisions if entrant.decisions else None,
         note=note,

@@ -1,0 +1,1 @@
+"""Language models as players, with a durable record of every call."""
