@@ -89,7 +89,7 @@ class Compiler:
             each.annotation = None
         if isinstance(node, ast.FunctionDef):
             node.returns = None
-        body = node.body if isinstance(node.body, list) else [ast.copy_location(ast.Return(node.body), node)]
+        body: Any = node.body if isinstance(node.body, list) else [ast.copy_location(ast.Return(node.body), node)]
         defaults = self._sequence(node, given.defaults)
         self._cost += CALL_COST
         outer_frames, self._frames = self._frames, 0
@@ -155,7 +155,8 @@ class Compiler:
             case ast.Dict():
                 self._cost += 2 + 3 * len(node.keys)
                 pairs = zip(node.keys, node.values, strict=True)
-                return closures.record([(key and compiled(key), compiled(value)) for key, value in pairs], place)
+                parts = [(compiled(key) if key else None, compiled(value)) for key, value in pairs]
+                return closures.record(parts, place)
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float()) as operand):
                 return closures.constant(-self._literal(operand))
             case ast.UnaryOp():
@@ -259,8 +260,8 @@ class Compiler:
             callee = self._expression(node.func)
         positional, named = self._sequence(node, arguments), None
         if node.keywords:
-            keys = [each.arg and ast.Constant(each.arg, lineno=node.lineno) for each in node.keywords]
-            named = self._expression(ast.Dict(keys, [each.value for each in node.keywords], lineno=node.lineno))  # type: ignore[arg-type]
+            keys: Any = [each.arg and ast.Constant(each.arg, lineno=node.lineno) for each in node.keywords]
+            named = self._expression(ast.Dict(keys, [each.value for each in node.keywords], lineno=node.lineno))
         return closures.call(callee, positional, named, self._frames + 1, place)
 
     def _comprehension(self, node: ast.ListComp | ast.GeneratorExp | ast.DictComp, element: ast.expr) -> Code:

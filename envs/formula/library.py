@@ -211,6 +211,8 @@ def _replace(meter: Meter, text: str, old: Any, new: Any, count: Any = -1, /) ->
 
 def join(meter: Meter, separator: str, values: Any, /) -> str:
     parts = items_of(meter, values)
+    if not all(type(part) is str for part in parts):
+        raise Fault("join() takes only text: use str()")
     meter.spend((sum(map(len, parts)) + len(separator) * len(parts)) // CHARACTERS)
     return separator.join(parts)
 
@@ -229,16 +231,16 @@ def _index(meter: Meter, items: list[Any], sought: Any, /) -> int:
 
 _TEXT = ["count", "endswith", "find", "index", "isalpha", "isdigit", "islower", "isupper", "lower", "lstrip"]
 _TEXT += ["partition", "rstrip", "split", "startswith", "strip", "title", "upper"]
-_METHODS: dict[type, dict[str, Callable[..., Any]]] = {
-    str: {"join": join, "replace": _replace, **{name: _text_method(name) for name in _TEXT}},
-    list: {"count": _count, "index": _index},
-    dict: {
-        "get": lambda meter, record, key, default=None: record.get(key, default) if type(key) is str else default,
-        "items": lambda meter, record: [[key, record[key]] for key in items_of(meter, record, 2 * PAIR_COST)],
-        "keys": lambda meter, record: items_of(meter, record),
-        "values": lambda meter, record: [record[key] for key in items_of(meter, record)],
-    },
+_Table = dict[str, Callable[..., Any]]
+_OF_TEXT: _Table = {"join": join, "replace": _replace, **{name: _text_method(name) for name in _TEXT}}
+_OF_LISTS: _Table = {"count": _count, "index": _index}
+_OF_RECORDS: _Table = {
+    "get": lambda meter, record, key, default=None: record.get(key, default) if type(key) is str else default,
+    "items": lambda meter, record: [[key, record[key]] for key in items_of(meter, record, 2 * PAIR_COST)],
+    "keys": lambda meter, record: items_of(meter, record),
+    "values": lambda meter, record: [record[key] for key in items_of(meter, record)],
 }
+_METHODS: dict[type, _Table] = {str: _OF_TEXT, list: _OF_LISTS, dict: _OF_RECORDS}
 
 
 def _method(name: str) -> Builtin:

@@ -10,6 +10,7 @@ from ..core.errors import shown
 from .errors import FormulaError, Place
 
 MAX_SOURCE = 32_768  # characters
+MAX_COMMAS = 5000  # a longer list could not be compiled, and is cheaper to refuse before it is parsed
 MAX_BRACES = 1000  # Python 3.11 parses an f-string in time that grows with its fields times the text's length
 Statement = ast.FunctionDef | ast.Assign
 
@@ -46,8 +47,9 @@ def read(file: str) -> str:
 
 
 def parse(text: str, file: str) -> list[ast.stmt]:
-    if len(text) > MAX_SOURCE or text.count("{") > MAX_BRACES:
-        raise FormulaError(f"{file}: a formula may have {MAX_SOURCE:,} characters, and {MAX_BRACES:,} opening braces.")
+    if len(text) > MAX_SOURCE or text.count(",") > MAX_COMMAS or text.count("{") > MAX_BRACES:
+        limits = f"{MAX_SOURCE:,} characters, {MAX_COMMAS:,} commas and {MAX_BRACES:,} opening braces"
+        raise FormulaError(f"{file}: a formula may have {limits}.")
     try:
         with warnings.catch_warnings(action="ignore"):  # the caller's filters must not decide what parses
             return ast.parse(text.removeprefix("\ufeff")).body

@@ -91,7 +91,7 @@ def items_of(meter: Meter, value: Any, rate: int = 1) -> list[Any]:
     if kind is not list and kind is not dict and kind is not str:
         raise Fault(f"expected a list, a record or text, not {kind_of(value)}")
     meter.spend(rate * len(value))
-    return value if kind is list else list(value)  # type: ignore[no-any-return]
+    return value if kind is list else list(value)
 
 
 def key_of(key: Any) -> str:

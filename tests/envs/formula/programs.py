@@ -148,6 +148,7 @@ RUNAWAYS = {name: f"def main(v): return {body}" for name, body in _BODIES.items(
     "circular constants": "a = b\nb = a\ndef main(v): return a",
     "long source": "x = 1\n" * 10**6,
     "long list": "main = [" + "1," * 16000 + "]",
+    "long conjunction": "main = " + "1 or " * 6000 + "1",
     "long f-string": "main = f'" + "{1}" * 10000 + "'",
     "padded f-string": "main = f'" + "a" * 29000 + "{1}" * 999 + "{x}'",
     "long chain": "main = " + "1+" * 16000 + "1",

@@ -73,7 +73,7 @@ def test_a_vector_is_a_decision_in_a_continuous_game():
         ("{'stop': 0}", "positive, finite sum"),
         ("{'action': 'stop', 'weights': 3}", "weights are a record"),
         ("'stop', None, 5", "explanation is text"),
-        ("'stop', 'x' * 1000001", "limit is 1,000,000"),
+        ("'stop', 'é' * 200000", "limit is 1,000,000"),
         ("'stop', len", "not a value"),
         ("range(10**9)", "out of fuel"),
     ],
