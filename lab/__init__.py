@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from ..envs.solvers.values import Estimate, best_response, expected_returns, exploitability, nash_conv
     from .evaluation.pairs import evaluate
     from .evaluation.result import Evaluation
+    from .formats.datasets import dataset, dataset_batches
+    from .formats.datasets_arrays import Dataset
+    from .formats.datasets_minari import save_minari
     from .matches.errors import (
         AttemptReused,
         Conflict,
@@ -33,6 +36,7 @@ __all__ = [
     "AttemptReused",
     "Conflict",
     "Damaged",
+    "Dataset",
     "Equilibrium",
     "Estimate",
     "Evaluation",
@@ -47,15 +51,19 @@ __all__ = [
     "StorageError",
     "Tournament",
     "best_response",
+    "dataset",
+    "dataset_batches",
     "equilibria",
     "evaluate",
     "expected_returns",
     "exploitability",
     "nash_conv",
+    "save_minari",
     "solve",
     "train",
 ]
 _HOMES = dict.fromkeys(__all__, ".matches.errors") | {
+    "Dataset": ".formats.datasets_arrays",
     "Equilibrium": "..envs.solvers.matrix",
     "Estimate": "..envs.solvers.values",
     "Evaluation": ".evaluation.result",
@@ -65,11 +73,14 @@ _HOMES = dict.fromkeys(__all__, ".matches.errors") | {
     "PolicyTable": "..envs.solvers.table",
     "Tournament": ".tournaments.tournament",
     "best_response": "..envs.solvers.values",
+    "dataset": ".formats.datasets",
+    "dataset_batches": ".formats.datasets",
     "equilibria": "..envs.solvers.matrix",
     "evaluate": ".evaluation.pairs",
     "expected_returns": "..envs.solvers.values",
     "exploitability": "..envs.solvers.values",
     "nash_conv": "..envs.solvers.values",
+    "save_minari": ".formats.datasets_minari",
     "solve": "..envs.solvers.cfr",
     "train": ".training",
 }

@@ -1,0 +1,1 @@
+"""Other tools' files: importing and exporting matches, and datasets."""
