@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .formats.datasets import dataset, dataset_batches
     from .formats.datasets_arrays import Dataset
     from .formats.datasets_minari import save_minari
+    from .formats.report import Imported
     from .matches.errors import (
         AttemptReused,
         Conflict,
@@ -41,6 +42,7 @@ __all__ = [
     "Estimate",
     "Evaluation",
     "Experiment",
+    "Imported",
     "Lab",
     "LabError",
     "Match",
@@ -68,6 +70,7 @@ _HOMES = dict.fromkeys(__all__, ".matches.errors") | {
     "Estimate": "..envs.solvers.values",
     "Evaluation": ".evaluation.result",
     "Experiment": ".tournaments.spec",
+    "Imported": ".formats.report",
     "Lab": ".matches.lab",
     "Match": ".matches.match",
     "PolicyTable": "..envs.solvers.table",

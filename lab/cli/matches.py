@@ -212,6 +212,7 @@ def branch(
     at: At = None,
     players: Players = None,
     seed: Annotated[int | None, typer.Option(help="Deal a fresh future.")] = None,
+    resample: Annotated[int | None, typer.Option(help="The seed that draws an imported hand's unknown cards.")] = None,
     max_decisions: MaxDecisions = None,
     max_seconds: MaxSeconds = None,
     max_bytes: MaxBytes = None,
@@ -225,7 +226,8 @@ def branch(
     limits: dict[str, Any] = {"max_decisions": max_decisions, "max_seconds": max_seconds, "max_bytes": max_bytes}
     with opened(db, principal) as lab:
         naming = _naming(lab, id, revision, attempt_key)
-        _show_receipt(lab.branch(id, at=at, seats=_players(players), seed=seed, **limits, **naming), as_json)
+        receipt = lab.branch(id, at=at, seats=_players(players), seed=seed, resample=resample, **limits, **naming)
+        _show_receipt(receipt, as_json)
 
 
 @app.command()
@@ -242,7 +244,7 @@ def list_matches(
     game: Annotated[str | None, typer.Option(help="A name, or a spec for exact parameters.")] = None,
     status: str | None = None,
     player: Annotated[str | None, typer.Option(help="The name of a player in any seat.")] = None,
-    origin: Annotated[str | None, typer.Option(help="created, branch, recorded or fixture.")] = None,
+    origin: Annotated[str | None, typer.Option(help="created, branch, recorded, fixture or imported.")] = None,
     limit: Annotated[int, typer.Option(min=1)] = 50,
     db: Db = DB,
     principal: Principal = "local",

@@ -11,6 +11,7 @@ from ...envs import Game, IllegalAction, Move, Parameter, SpecError, aec_env, pa
 from ...envs.core.errors import one_of, shown, whole
 from ...envs.core.opponent import Choice
 from ...wrappers import gym_env
+from ..formats.commands import FormatCommands
 from ..process.commands import ProcessCommands
 from ..tournaments.commands import TournamentCommands
 from . import ledger, making, transitions
@@ -26,11 +27,12 @@ from .records import Outcome, Record, encode
 from .replay import Frame, frames, write_gif
 from .runner import Progress, Runner
 from .seats import Players, Roster
+from .unknown import with_known_cards
 
 Env = TypeVar("Env")
 
 
-class Lab(ProcessCommands, TournamentCommands):
+class Lab(FormatCommands, ProcessCommands, TournamentCommands):
     """One principal's matches and tournaments. Threads may share a Lab, and processes may share its file.
 
     Every change takes an `attempt_key`. Repeating a request with its key returns the first receipt and does nothing.
@@ -80,23 +82,25 @@ class Lab(ProcessCommands, TournamentCommands):
         at: int | None = None,
         seats: Players | None = None,
         seed: int | None = None,
+        resample: int | None = None,
         attempt_key: str | None = None,
         **limits: Any,
     ) -> Match:
         """A new match that shares the first `at` decisions and the memories of that moment.
 
         A seat that `seats` replaces starts without memory. Without a `seed`, chance deals what it would have dealt.
+        An imported hand with unknown cards needs `resample`, the seed that they are drawn from.
         """
         if "seat" in limits:
             raise SpecError(
                 "A seat cannot branch, since that would show it the future. To replace players, use seats=."
             )
-        asked = at, making.labels(seats), seed, making.given(limits)
+        asked = at, making.labels(seats), seed, making.given(limits), *([] if resample is None else [resample])
         request, parent = self._begin(attempt_key, "branch", id, revision, *asked)
         if isinstance(parent, Match):
             return parent
         transitions.require(parent.head.standing, "branch", revision)
-        draft = making.branch(self._ledger, self._roster, parent, at, seats, seed, limits)
+        draft = making.branch(self._ledger, self._roster, parent, at, seats, seed, resample, limits)
         return self._ledger.commit([(request, draft)], parent)[0]
 
     # Changing them.
@@ -302,15 +306,24 @@ class Lab(ProcessCommands, TournamentCommands):
         return env
 
     def env_at(
-        self, id: str, *, at: int | None = None, kind: str = "aec", seed: int | None = None, **options: Any
+        self,
+        id: str,
+        *,
+        at: int | None = None,
+        kind: str = "aec",
+        seed: int | None = None,
+        resample: int | None = None,
+        **options: Any,
     ) -> Any:
         """A live "aec", "parallel" or "gym" environment at a checkpoint, ready to step without a reset.
 
         Without a `seed`, chance deals what the match would have. A gym learner is by default the seat to act.
+        An imported hand is dealt new cards from here on, and needs `resample` as a branch does.
         """
         makers = {"aec": aec_env, "parallel": parallel_env, "gym": gym_env}
         record = self._reader.record(id)
-        playout = self._reader.playout(record, checkpoint(record, at))
+        record, steps = with_known_cards(self._reader, record, at := checkpoint(record, at), resample)
+        playout = self._reader.playout(record, at, steps=steps)
         if one_of("kind", kind, makers) == "gym":
             options.setdefault("seat", min(playout.state.actors(), default=0))
         env: Any = makers[kind](playout.game, **options)

@@ -27,7 +27,7 @@ class Matches(Paged[Match]):
         if player is not None and not (isinstance(player, str) and player.isprintable()):
             raise SpecError(f"The filter player is text, not {shown(player)}.")
         one_of("status", status, [None, *get_args(Status)])
-        one_of("origin", origin, [None, "created", "branch", "recorded", "fixture"])
+        one_of("origin", origin, [None, "created", "branch", "recorded", "fixture", "imported"])
         most = 2**62 if limit is None else whole("limit", limit, 0, 2**62)
         exact = None if game is None or (isinstance(game, str) and game.isidentifier()) else load_game(game)
         name, identity = (exact.game_type.short_name, exact.identity) if exact else (game, None)

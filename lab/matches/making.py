@@ -15,6 +15,7 @@ from .match import Match
 from .recording import innermost
 from .records import Birth, Record
 from .seats import Players, Roster, by_seat, label
+from .unknown import with_known_cards
 
 
 def checkpoint(record: Record, at: int | None) -> int:
@@ -82,24 +83,27 @@ def branch(
     at: int | None,
     seats: Players | None,
     seed: int | None,
+    resample: int | None,
     limits: dict[str, Any],
 ) -> Draft:
-    reader, birth = ledger.reader, parent.birth
-    at, playout = checkpoint(parent, at), reader.start(parent)
+    reader, at = ledger.reader, checkpoint(parent, at)
+    parent, steps = with_known_cards(reader, parent, at, resample)
+    birth, playout = parent.birth, reader.start(parent)
     lineup, since = list(parent.setup.seats), [min(first, at) for first in birth.since]
     replaced = by_seat(seats, len(lineup))
     for seat, player in replaced.items():
         old, lineup[seat] = lineup[seat], roster.seat(player, playout.game)
         since[seat] = since[seat] if old == lineup[seat] else at
     streams = (birth.seed, birth.episode) if seed is None else (checked_seed(seed), 0)
+    playout.foretold = deals = birth.deals if seed is None else ()
     record = Record(
         0,
         parent.setup.but(seats=tuple(lineup), limits=chosen_limits(parent.setup.limits, limits)),
-        Birth(*streams, "branch", {"match": str(parent.id), "at": at}, since, birth.start, int(time.time())),
+        Birth(*streams, "branch", {"match": str(parent.id), "at": at}, since, birth.start, int(time.time()), deals),
         transitions.born(birth.start, playout.state.terminal_reason()),
     )
     draft = Draft(record, playout)
-    for step in reader.advance(parent, playout, at):
+    for step in reader.advance(parent, playout, at, steps):
         if draft.standing.status == "ready":
             draft.add(step)
     _require_whole_prefix(draft, at)

@@ -186,7 +186,12 @@ class Match:
 
     @property
     def returns(self) -> list[Any]:
-        """By the rules, so far. A seat gets None for the others' until the end, if they could reveal something."""
+        """By the rules, so far. A seat gets None for the others' until the end, if they could reveal something.
+
+        A game that was played elsewhere ends with the result that its file records.
+        """
+        if self._standing.outcome and self._record.birth.foreign:
+            return self._standing.outcome.returns.copy()
         checkpoint = self._checkpoint
         public = self.seat is None or self._record.setup.public_returns or not checkpoint.actors
         return [value if public or seat == self.seat else None for seat, value in enumerate(checkpoint.returns)]

@@ -23,6 +23,7 @@ class Playout:
     """It draws from the streams that an environment with the same seed and episode would."""
 
     latest: Checkpoint
+    foretold: tuple[int, ...] = ()  # see `Birth.deals`
 
     def __init__(self, game: Game, seed: int, episode: int) -> None:
         self.game, self.state = game, game.new_match_state()
@@ -50,6 +51,8 @@ class Playout:
         state, chance = self.state, []
         while state.is_chance_node():
             outcome = None if script is None else next(script, None)
+            if outcome is None and self._deals < len(self.foretold) and state.is_legal(self.foretold[self._deals]):
+                outcome = self.foretold[self._deals]
             chance.append(state.chance_outcome(_chance_key(self._key, self._deals)) if outcome is None else outcome)
             state.apply_action(chance[-1])
             self._deals += 1
@@ -93,6 +96,7 @@ class Playout:
     # Following a record. Nothing here samples, and the state checks every action.
 
     def begin(self, record: Record) -> None:
+        self.foretold = record.birth.deals
         try:
             _compare("number of seats", len(record.setup.seats), self.game.num_players())
             self._reach(record.birth.start)

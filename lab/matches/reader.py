@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
@@ -105,9 +105,14 @@ class Reader:
         playout.begin(record)
         return playout
 
-    def advance(self, record: Record, playout: Playout, stop: int) -> Iterator[Step]:
-        """Follow the record up to decision `stop`, yielding each step once the rules have confirmed it."""
-        for step in self.steps(record.id, playout.decisions, stop):
+    def advance(
+        self, record: Record, playout: Playout, stop: int, steps: Iterable[Step] | None = None
+    ) -> Iterator[Step]:
+        """Follow the record up to decision `stop`, yielding each step once the rules have confirmed it.
+
+        `steps` are those of a record that is not stored.
+        """
+        for step in self.steps(record.id, playout.decisions, stop) if steps is None else steps:
             playout.follow(record, step)
             yield step
         standing = record.head.standing
@@ -120,10 +125,12 @@ class Reader:
             if record.head.latest != playout.latest or not agrees:
                 raise Damaged(f"Match {record.id} is damaged: its result is not what its decisions lead to.", stop)
 
-    def playout(self, record: Record, at: int, resumed: Playout | None = None) -> Playout:
+    def playout(
+        self, record: Record, at: int, resumed: Playout | None = None, steps: Iterable[Step] | None = None
+    ) -> Playout:
         """The game after `at` decisions."""
         playout = resumed or self.start(record)
-        for _ in self.advance(record, playout, at):
+        for _ in self.advance(record, playout, at, steps):
             pass
         return playout
 

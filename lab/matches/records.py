@@ -17,7 +17,7 @@ from .errors import Damaged
 
 Status = Literal["ready", "running", "paused", "completed", "truncated", "stopped", "failed"]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**60)]
-HUMAN = "human"
+HUMAN, IMPORTED = "human", "imported"
 SMALL_CHUNK = 400  # below this many bytes a chunk stays plain JSON: zlib would save little
 CHUNK_STEPS, CHUNK_BYTES, MAX_STEP_BYTES = 256, 2**20, 2**25
 
@@ -84,11 +84,17 @@ class Birth(Stored, frozen=True):
 
     seed: int
     episode: int  # which of the seed's episodes supplies its random streams
-    origin: str  # created, branch, recorded or fixture
+    origin: str  # created, branch, recorded, fixture or imported
     source: dict[str, Any]  # details of the origin, such as a branch's parent
     since: list[int]  # by seat: memory from decisions before this one belongs to an earlier player
     start: Checkpoint
     created: int  # Unix time
+    deals: tuple[int, ...] = ()  # an imported game's chance outcomes, which go before the stream's
+
+    @property
+    def foreign(self) -> bool:
+        """Whether it was played outside any lab."""
+        return self.origin == IMPORTED and "original" not in self.source
 
 
 class Outcome(Stored, frozen=True):
@@ -170,6 +176,11 @@ def pack(first: int, steps: list[bytes]) -> Chunk:
     window = max(9, min(15, len(raw).bit_length()))  # setting up a large window takes longer than packing one hand
     compressor = zlib.compressobj(1, zlib.DEFLATED, window, max(1, window - 7))
     return Chunk(first, len(steps), compressor.compress(raw) + compressor.flush())
+
+
+def inflated(chunk: Chunk) -> bytes:
+    """The JSON of a chunk that `pack` has just made."""
+    return chunk.data if chunk.data.startswith(b"[") else zlib.decompress(chunk.data)
 
 
 def _decode_steps(raw: bytes, what: str) -> list[Step]:

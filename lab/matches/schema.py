@@ -81,6 +81,13 @@ CREATE TABLE evidence (
     data BLOB NOT NULL,
     PRIMARY KEY (intent, name)
 );
+CREATE TABLE imports (            -- by which a game is known when a file brings it again
+    principal TEXT NOT NULL,
+    fingerprint BLOB NOT NULL,    -- a hash of the game, its players, its tags and its result
+    occurrence INTEGER NOT NULL,  -- a file may hold the same game several times
+    match INTEGER NOT NULL,       -- which may since have been deleted
+    PRIMARY KEY (principal, fingerprint, occurrence)
+) WITHOUT ROWID;
 """
 
 ADDITIONS = _VERSION_1, _VERSION_2

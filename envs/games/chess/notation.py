@@ -81,6 +81,40 @@ def _actions_by_squares(side: int) -> dict[str, list[int]]:
     return found
 
 
+@functools.lru_cache(maxsize=8192)
+def _san_origins(side: int, san: str) -> tuple[int, dict[int, int], int]:
+    """The kind of piece that SAN moves, its action from each square that fits (as a bit), and all those squares."""
+    if san.startswith("O-O"):
+        action = {"O-O": actions.CASTLE_SHORT, "O-O-O": actions.CASTLE_LONG}.get(san.rstrip("+#"))
+        king = 1 << (actions.E1 ^ 56 * side)
+        return actions.KING, {king: action} if action else {}, king if action else 0
+    if not (found := chess.SAN_REGEX.match(san)):
+        return 0, {}, 0
+    piece, file, rank, target, promotion = found.groups()
+    kind, file = "PNBRQK".index(piece or "P"), file or (None if piece else target[0])
+    becomes = "pnbrqk".index(promotion[-1].lower()) if promotion else actions.QUEEN
+    if bool(promotion) != (not piece and target[1] in "18"):
+        return 0, {}, 0
+    origins = {
+        1 << square: action
+        for square, name in enumerate(chess.SQUARE_NAMES)
+        if file in (None, name[0]) and rank in (None, name[1])
+        for action in candidates(side, name + target)
+        if action < actions.CASTLE_LONG and actions.promotion_of(action) == becomes
+    }
+    return kind, origins, sum(origins)
+
+
+def san_candidates(row: Sequence[int], side: int, san: str) -> list[int]:
+    """The ids, legal or not, of the side's pieces that plain SAN could mean. Other spellings have none."""
+    kind, origins, squares = _san_origins(side, san)
+    movers, found = squares & row[PIECES + kind] & row[COLOURS + side], []
+    while movers:
+        found.append(origins[movers & -movers])
+        movers &= movers - 1
+    return found
+
+
 def candidates(side: int, uci: str) -> list[int]:
     """The ids that go between a UCI move's two squares: promotions and castling share them with other moves."""
     return _actions_by_squares(side).get(uci[:4], [])
