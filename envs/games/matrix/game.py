@@ -9,17 +9,26 @@ import numpy as np
 from ...core import text
 from ...core.compiled import CompiledGame, CompiledSimultaneousState
 from ...core.errors import IllegalAction, SpecError, shown
-from ...core.parameters import Parameter
+from ...core.parameters import Parameter, resolve
 from ...core.registry import load_game
 from ...core.spec import Spec
 from ...core.types import Dynamics, GameType, Information, RewardModel
 from . import rules
+from .files import read_table
+from .layouts import Options
 from .table import PayoffTable, payoff_table
 
 MAX_ROUNDS = 1_000_000
 VIEW_ROUNDS = 10  # a view lists at least this many of the latest rounds
 ROUNDS = Parameter(int, 1, "How many times the table is played.", 1, MAX_ROUNDS)
 RECALL = Parameter(int, 1, "How many past rounds an observation holds.", 1, 1000)
+READING = {
+    "file": Parameter(str, "", "A .nfg, CSV or text table. `payoffs` and `actions` take its place.", local=True),
+    "second": Parameter(str, "", "If a file has one number a cell: symmetric, zero_sum, complement or identical."),
+    "strategy_columns": Parameter(list, [], "If a file has a row for each profile: each player's strategy column."),
+    "payoff_columns": Parameter(list, [], "If a file has a row for each profile: each player's payoff column."),
+    "decimal": Parameter(str, "", "A file's decimal mark, a point or a comma, if its numbers leave that open."),
+}
 
 
 def matrix_type(name: str, title: str, parameters: dict[str, Parameter]) -> GameType:
@@ -74,7 +83,8 @@ class MatrixState(CompiledSimultaneousState):
         return self._game.table.moves[seat][action], None
 
     def _spell(self, move: str) -> str:
-        return move.lower()
+        lower, ids = move.lower(), [name for names in self._game.table.moves for name in names]
+        return lower if lower in ids else next((name for name in ids if name.lower() == lower), lower)
 
     def _view(self, seat: int | None) -> Any:
         game = self._game
@@ -162,14 +172,22 @@ class Matrix(MatrixGame):
                 ),
                 "rounds": ROUNDS,
                 "recall": RECALL,
+                **READING,
             },
         ),
         max_num_players=rules.MAX_SEATS,
     )
 
     def __init__(self, /, **parameters: Any) -> None:
-        super().__init__(**parameters)
-        values = self.parameters
+        reading = resolve("matrix", READING, {key: parameters.pop(key) for key in READING if key in parameters})
+        file, options = reading.pop("file"), Options(**reading)
+        if file and "payoffs" in parameters:
+            raise SpecError("matrix takes payoffs or a file, not both.")
+        if any(options) and not file:
+            raise SpecError(f"matrix's {', '.join(Options._fields)} say how to read a file, so they need file=.")
+        super().__init__(**(read_table(file, options) if file else {}) | parameters)
+        # A game is its table, however that was read.
+        self.parameters = values = {key: value for key, value in self.parameters.items() if key not in READING}
         self._play(payoff_table(values["payoffs"], values["actions"]), values["rounds"], values["recall"])
 
 

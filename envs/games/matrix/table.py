@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,18 +40,29 @@ class PayoffTable:
         return Utility.IDENTICAL if (self.payoffs == self.payoffs[..., :1]).all() else Utility.GENERAL_SUM
 
 
-def _shape(payoffs: list[Any]) -> list[int]:
-    shape = []
-    item: Any = payoffs
-    while isinstance(item, list):
-        shape.append(len(item))
-        item = item[0] if item else None
+class Labelled(NamedTuple):
+    """A table as a file has it."""
+
+    payoffs: NDArray[np.float64]
+    labels: list[list[str]]  # by seat, and empty where the file has none
+
+
+def check_shape(shape: list[int]) -> None:
     if not 2 <= len(shape) - 1 <= MAX_SEATS or shape[-1] != len(shape) - 1 or 0 in shape:
         raise SpecError(f"The payoff table has shape {shape}. For 2 to {MAX_SEATS} players, {_SHAPE}.")
     if math.prod(shape) > MAX_PAYOFFS or max(shape) > MAX_ACTIONS:
         raise SpecError(
             f"The payoff table has shape {shape}; the limits are {MAX_PAYOFFS:,} payoffs and {MAX_ACTIONS:,} actions."
         )
+
+
+def _shape(payoffs: list[Any]) -> list[int]:
+    shape = []
+    item: Any = payoffs
+    while isinstance(item, list):
+        shape.append(len(item))
+        item = item[0] if item else None
+    check_shape(shape)
     return shape
 
 
