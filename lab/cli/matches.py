@@ -46,10 +46,11 @@ def opened(db: Path, principal: str) -> Iterator["Lab"]:
 
 def heading(match: "Match") -> str:
     from ...envs.formula import shortened
+    from ..process.player import label
 
     status = match.status + (f" ({match.reason})" if match.reason else "")
     revision = f"revision {match.revision}" + (f", run revision {match.run_revision}" if match.run_revision else "")
-    seats = "; ".join(f"seat {seat}: {shortened(name)}" for seat, name in enumerate(match.seats))
+    seats = "; ".join(f"seat {seat}: {shortened(label(name))}" for seat, name in enumerate(match.seats))
     lines = [f"Match {match.id}, {match.game.partition('(')[0]}: {status}, {match.at} decisions, {revision}", seats]
     return "\n".join(lines + ["Unverified: the rules that made it are not installed."] * (not match.verified))
 

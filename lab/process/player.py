@@ -1,6 +1,7 @@
 """The `process` opponent: a definition, frozen with the endpoints that its connections had."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from typing import Any, ClassVar, NoReturn
 
@@ -46,6 +47,12 @@ def _frozen(parameters: Mapping[str, Any]) -> tuple[Definition, dict[str, Any]]:
 
 def _identity(definition: Definition, endpoints: list[Any]) -> str:
     return hashlib.sha256(msgspec.json.encode(definition) + ascii(endpoints).encode()).hexdigest()
+
+
+def label(seat: str) -> str:
+    """A seat's name for people, with a Process's models in place of its whole definition."""
+    models = re.findall(r'\\"model\\":\\"([^"]*)\\"', seat) if seat.startswith("process(definition=") else ()
+    return f"process({', '.join(dict.fromkeys(models))})" if models else seat
 
 
 class Process(Opponent):

@@ -7,7 +7,7 @@ import msgspec
 from .connections import Api, Connection
 from .definition import Profile
 
-ANTHROPIC_VERSION = "2023-06-01"
+ANTHROPIC_VERSION = "2023-06-01"  # the next version has no temperature or top_p
 _CUT_SHORT = ("length", "content_filter", "max_tokens", "model_context_window_exceeded", "pause_turn", "refusal")
 
 Message = dict[str, str]  # a role and its content
