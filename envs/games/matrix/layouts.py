@@ -46,6 +46,13 @@ def _has_digits(column: Column) -> bool:
     return any(map(_DIGIT.search, column))
 
 
+def _which_columns(header: Column) -> Ambiguous:
+    return Ambiguous(
+        "it has one row for each strategy pair. Specify the columns to use, one of each kind for each player: "
+        f"payoff_columns=[...], and strategy_columns=[...] unless they come first. Its columns: {listing(header)}."
+    )
+
+
 def _mirrored(first: NDArray[np.float64], labels: list[list[str]]) -> NDArray[np.float64]:
     """Strategies are matched by position, unless a name stands in different places for the two players."""
     rows, columns = ([name.casefold() for name in names] for names in labels)
@@ -113,6 +120,9 @@ def _grid(sheet: Sheet, count: int, options: Options) -> Labelled:
     names = first - 1 if first else len(columns) - 1 if stop < len(columns) else None
     stop = max([stop, *(at + 1 for at in range(stop, len(columns)) if at != names and _has_digits(columns[at]))])
     labels = [[] if names is None else list(columns[names]), header[first:stop]]
+    words = [column for at, column in enumerate(columns) if at not in paying and len(set(column)) > 1]
+    if sum(all(column) and _repeats(column) for column in words) > 1:
+        raise _which_columns(sheet.rows[0])
     for name in (*labels[0][-1:], *labels[1][-1:]):
         if _TOTALS.fullmatch(name):
             raise SpecError(f"{shown(name)} seems to sum up the table. Remove it, or rename it if it is a strategy.")
@@ -156,10 +166,7 @@ def _roles(header: Column, columns: Sequence[Column], start: int, options: Optio
     fits = len(payoffs) == len(strategies) > 1 or (len(payoffs), len(strategies)) == (1, 2)
     chosen = strategies + payoffs
     if not fits or len(set(chosen)) < len(chosen) or max(chosen) >= len(columns):
-        raise Ambiguous(
-            "it has one row for each strategy pair. Specify the columns to use, one of each kind for each player: "
-            f"payoff_columns=[...], and strategy_columns=[...] unless they come first. Its columns: {listing(header)}."
-        )
+        raise _which_columns(header)
     return strategies, payoffs
 
 

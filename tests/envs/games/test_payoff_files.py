@@ -163,6 +163,8 @@ def test_rows_for_three_players(read):
         ("a,1,2\nb,3,4", {"second": "zero_sum"}, "payoffs or the columns' names"),
         ("Price,low,high\n10,1,2\n20,3,4", {"second": "zero_sum"}, "payoffs or the rows' names"),
         ("1,2,3\n4,5,6", {"second": "symmetric"}, "same strategies"),
+        ("u,v,a,b\n1,2,x,x\n3,4,x,y\n5,6,y,x\n7,8,y,y", {"second": "zero_sum"}, "Specify the columns"),
+        ("a,u,b,v\nx,1,x,2\nx,3,y,4\ny,5,x,6\ny,7,y,8", {}, "Specify the columns"),
         (LONG + "Up,Left,1,1", {}, "lines 2 and 6"),
         (LONG.replace("Up,Right,0,-1\n", ""), {}, r"no row for .*'Up', 'Right'"),
         (LONG, {"payoff_columns": ["u1", "u3"]}, "no columns named 'u3'"),
