@@ -22,6 +22,8 @@ from ..matches.match import Match
 from ..matches.records import Step
 from . import datasets_kernel
 
+NO_PARAMS = np.zeros(1, np.int64)
+
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -103,7 +105,7 @@ def _onto_menu(actions: NDArray[np.int64], masks: NDArray[np.bool_], targets: ND
 
 
 class _Filler:
-    """Arrays with room for every chosen decision. Pages that are never written take no memory."""
+    """Arrays with room for every decision of some matches."""
 
     def __init__(self, game: Game, rows: int, episodes: int) -> None:
         self.game, self.is_holdem = game, isinstance(game, Holdem)
@@ -143,11 +145,12 @@ class _Filler:
         game = chosen.game
         row: NDArray[Any]
         if isinstance(game, CompiledGame):
-            kernels, params, left_cell = _compiled(game.rules, game.label), game.params, game.left_cell
+            kernels, left_cell = _compiled(game.rules, game.label), game.left_cell
+            params = np.frombuffer(game._params, np.int64)  # not a copy, since a payoff table may be large
             row = np.zeros(game.row_size, np.int64)
         else:
             adapter = Adapter(game)
-            kernels, params, left_cell = Kernels(datasets_kernel, "", compiled=False, rules=adapter), np.zeros(1), GONE
+            kernels, params, left_cell = Kernels(datasets_kernel, "", compiled=False, rules=adapter), NO_PARAMS, GONE
             row = np.zeros(adapter.row_size, object)
         arrays = self.observations, self.masks, self.rewards, self.finals, self.targets
         if kernels.replay(row, params, *arguments, arrays, holdem.TARGETS) >= 0:
