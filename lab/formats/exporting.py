@@ -9,7 +9,7 @@ from typing import Any
 
 from ...envs import SpecError, Unsupported
 from ...envs.core.errors import listing, shown
-from ..files import replacing
+from ...envs.core.files import replacing
 from ..matches.listing import Matches
 from ..matches.match import Match
 from ..matches.reader import Reader, match_number

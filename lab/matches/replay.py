@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...envs import Game, SpecError
+from ...envs.core.files import replacing
 from ...envs.core.types import move_text
-from ..files import replacing
 from .errors import RulesUnavailable
 from .match import Match, Played, played
 from .reader import Reader

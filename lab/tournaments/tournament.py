@@ -5,7 +5,6 @@ import itertools
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import Any, get_args
 
 import msgspec
@@ -13,7 +12,7 @@ from msgspec.structs import asdict
 
 from ...envs import SpecError
 from ...envs.core.errors import one_of, unknown
-from ..files import replacing
+from ...envs.core.files import as_path, replacing
 from ..matches.errors import Damaged
 from ..matches.match import Match, Paged
 from ..matches.reader import Reader
@@ -176,14 +175,14 @@ class Tournament:
     def write_csv(self, path: str | os.PathLike[str]) -> None:
         from . import reports
 
-        with replacing(Path(path)) as file:
+        with replacing(as_path(path)) as file:
             reports.write_csv(self.results, file)
 
     def write_html(self, path: str | os.PathLike[str]) -> None:
         """One self-contained page, with plots."""
         from . import reports
 
-        with replacing(Path(path)) as file:
+        with replacing(as_path(path)) as file:
             reports.write_html(self.results, file, about=f"{self._heading()}, seed {self.seed}")
 
     def __eq__(self, other: object) -> bool:
