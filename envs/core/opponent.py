@@ -110,6 +110,8 @@ class Opponent(ABC):
     parameter_specification: ClassVar[Mapping[str, Parameter]] = {}
     # True if only `local` parameters and `specs_in` can make it run foreign code, open a file or spend money.
     trusted = False
+    # True if it may be asked only once all that came before is on disk, as a player that spends money must be.
+    sequential = False
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         self.game = game

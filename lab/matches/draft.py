@@ -52,7 +52,7 @@ def is_sequential(player: Opponent) -> bool:
     if player.trusted:
         return False
     inner = player.players if isinstance(player, Layered) else ()
-    return getattr(player, "sequential", False) or any(map(is_sequential, inner))
+    return player.sequential or any(map(is_sequential, inner))
 
 
 def keeps_intents(player: Opponent | None) -> bool:
