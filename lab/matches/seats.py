@@ -2,11 +2,14 @@
 
 import collections
 import functools
+import hashlib
 import secrets
 import sys
 import weakref
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from ...envs import Game, Opponent, SpecError, load_opponent
 from ...envs.core.errors import shown, whole
@@ -45,12 +48,23 @@ def by_seat(players: Players | None, count: int, *, every: bool = False) -> dict
 
 
 def label(player: Any) -> str:
-    """Names a player in a request, alike in every process, without opening a file. A model goes by its weights."""
+    """Names a player in a request, alike in every process, without opening a file. Models and tables are hashed."""
     if isinstance(player, Opponent):
         return f"{player} {player.identity()}"
     if is_sb3_model(player):
         return str(OPPONENTS.get("sb3").weights_hash(player))
+    if isinstance(player, Mapping):
+        return f"{name_of(player)} {hashlib.sha256(_table_text(player).encode()).hexdigest()}"
     return player if isinstance(player, str) else name_of(player)
+
+
+def _table_text(value: Any) -> str:
+    """The same for equal tables, whatever their order. Arrays are written whole, which `repr` would not do."""
+    if isinstance(value, Mapping):
+        return "{" + ",".join(sorted(f"{key}:{_table_text(each)}" for key, each in value.items())) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(_table_text, value)) + "]"
+    return _table_text(value.tolist()) if isinstance(value, np.ndarray) else str(value)
 
 
 def _import_spec(player: Any) -> str | None:

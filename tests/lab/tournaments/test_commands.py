@@ -4,11 +4,12 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import apsw
+import numpy as np
 import pytest
 
 from gamelab.envs import SpecError, load_game, load_opponent
 from gamelab.envs.opponents.uniform import Uniform
-from gamelab.lab import AttemptReused, Conflict, Damaged, Lab, NotFound, SeatRefused, StorageError, evaluate
+from gamelab.lab import AttemptReused, Conflict, Damaged, Lab, NotFound, SeatRefused, StorageError, evaluate, solve
 from gamelab.lab.tournaments import runner
 from tests.lab.matches.helpers import Gate, counting, eventually, sql
 from tests.lab.matches.test_file import FIXTURES
@@ -281,3 +282,15 @@ def test_a_version_1_file_is_read_unchanged_and_migrated_by_the_first_write(path
         tournament = finished(lab)
         assert sql(path, "PRAGMA user_version") == [(2,)] and earlier.tournaments() == [tournament]
         assert [lab.replay(match["id"]).to_dict() for match in matches] == matches
+
+
+def test_a_reused_key_tells_policy_tables_apart(lab):
+    def create(table):
+        return lab.tournament("kuhn_poker", [table, "random"], attempt_key="make")
+
+    solved = solve("kuhn_poker", iterations=10)
+    table = dict(solved)
+    assert create(table).id == create(dict(reversed(table.items()))).id
+    for other in table | {"0": np.array([0.5, 0.5])}, solved:
+        with pytest.raises(AttemptReused):
+            create(other)
