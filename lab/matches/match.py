@@ -9,7 +9,7 @@ from typing import IO, Any, TypeVar, overload
 
 from msgspec.structs import asdict
 
-from ...envs import Move, SpecError, State
+from ...envs import Game, Move, SpecError, State
 from ...envs.core.errors import whole
 from ..process import store as intents
 from ..process.usage import Usage, with_rates
@@ -192,7 +192,13 @@ class Match:
         """
         if self._standing.outcome and self._record.birth.foreign:
             return self._standing.outcome.returns.copy()
-        checkpoint = self._checkpoint
+        return self._returns(self._checkpoint)
+
+    def returns_after(self, first: int, stop: int) -> Iterator[list[Any]]:
+        """`returns` as they stood after each of `decisions[first:stop]`."""
+        return (self._returns(step.after) for step in self._reader.steps(self._record.id, first, min(stop, self.at)))
+
+    def _returns(self, checkpoint: Checkpoint) -> list[Any]:
         public = self.seat is None or self._record.setup.public_returns or not checkpoint.actors
         return [value if public or seat == self.seat else None for seat, value in enumerate(checkpoint.returns)]
 
@@ -239,6 +245,15 @@ class Match:
         if self._state:
             return self._state.get_game().diagram(self.view)
         return json.dumps(self.view) if self.position is None else self.position
+
+    def get_game(self) -> Game:
+        return self._reader.game(self._record)
+
+    def game_state(self) -> State:
+        """A copy of the state at this checkpoint. It hides nothing, so it is the researcher's alone."""
+        if self.seat is not None:
+            raise SpecError(f"This is seat {self.seat}'s view, which does not hold the state.")
+        return (self._state or self._reader.playout(self._record, self.at).state).clone()
 
     def seen_by(self, seat: int | None) -> "Match":
         """The researcher's match as a seat sees it."""

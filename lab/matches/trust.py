@@ -14,7 +14,7 @@ def key_path() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "gamelab" / "key"
 
 
-def _create_key(path: Path) -> None:
+def create_key(path: Path) -> None:
     """Link a finished file into place, so that processes that race here all end up with one key."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent) as draft:
@@ -25,18 +25,22 @@ def _create_key(path: Path) -> None:
             os.link(draft.name, path)
 
 
-def _sign(message: bytes) -> str:
-    key = key_path().read_bytes()
+def read_key(path: Path) -> bytes:
+    key = path.read_bytes()
     if len(key) < 32:
         raise OSError(0, "it is too short to be a key")
-    return hmac.new(key, message, "sha256").hexdigest()[:32]
+    return key
+
+
+def _sign(message: bytes) -> str:
+    return hmac.new(read_key(key_path()), message, "sha256").hexdigest()[:32]
 
 
 def seal(message: bytes) -> str:
     path = key_path()
     try:
         if not path.exists():
-            _create_key(path)
+            create_key(path)
         return _sign(message)
     except OSError as error:
         raise StorageError(
