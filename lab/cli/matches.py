@@ -122,10 +122,19 @@ def create(
         _show_receipt(lab.create(game, seats, seed=seed, attempt_key=attempt_key, **limits), as_json)
 
 
-@app.command()
+def _typed_move(lab: "Lab", id: str, words: list[str]) -> tuple[str, int | None]:
+    """It looks at the match's start, so that a repeated command is read the same way."""
+    text = " ".join(words)
+    if len(words) == 1 and not text.startswith("raise "):
+        return text, None
+    takes_vectors = any(isinstance(move.min, list) for move in lab.inspect(id, at=0).legal_moves)
+    return (text, None) if takes_vectors else split_move(text)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})  # so that -0.5 is a move
 def act(
     id: Id,
-    move: Annotated[list[str], typer.Argument(help="A move, such as e2e4 or raise 300.")],
+    move: Annotated[list[str], typer.Argument(help="A move, such as e2e4, raise 300 or the vector -0.5 1.")],
     seat: Annotated[int | None, typer.Option(help="By default, the human seat that is to act.")] = None,
     revision: Revision = None,
     attempt_key: Key = None,
@@ -134,6 +143,9 @@ def act(
     as_json: Json = False,
 ) -> None:
     """Play a human seat's move."""
+    for word in move:
+        if word.startswith("--"):
+            raise typer.BadParameter(f"there is no option {word}")
     with opened(db, principal) as lab:
         if seat is None:
             match = lab.get(id)
@@ -144,9 +156,7 @@ def act(
             if len(waiting) != 1:
                 raise typer.BadParameter("name the human seat that is to act", param_hint="--seat")
             seat = waiting[0]
-        action, amount = (
-            (move[0], None) if len(move) == 1 and not move[0].startswith("raise ") else split_move(" ".join(move))
-        )
+        action, amount = _typed_move(lab, id, move)
         receipt = lab.act(id, seat=seat, action=action, amount=amount, **_naming(lab, id, revision, attempt_key))
         _show_receipt(receipt, as_json, seat)
 
