@@ -1,10 +1,12 @@
 """Results as tables of text, for the terminal and the page."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ...envs.core.text import table
+from ...envs.formula import shortened
 from ..evaluation.units import Estimate, number
+from .analyses import TABLES
 from .results import Cell, Results, SprtResult, Standing
 
 STYLES = {
@@ -13,7 +15,7 @@ STYLES = {
     "aggression": ("Aggression", ".2f"),
     "cooperation": ("Cooperation", ".1%"),
 }
-INTERVAL = "95% interval"
+INTERVAL, TITLE_LENGTH = "95% interval", 200
 
 
 class Table(NamedTuple):
@@ -57,7 +59,7 @@ def _standings(results: Results) -> Table:
         for row, each in zip(rows[1:], results.standings, strict=True):
             row += (f"{count:,}" for count in (each.incomplete, each.failed, each.faults))
             row.append(results.unit.texts(each.ranked_by, None, None)[0])
-    return Table("Standings", rows)
+    return Table(TABLES["standings"], rows)
 
 
 def _percent(chance: float | None) -> str:
@@ -72,7 +74,7 @@ def _cross_table(results: Results) -> Table:
     for cell in results.cross_table:
         bins = [", ".join(map(str, cell.bins))] if cell.bins else []
         rows.append([cell.name, cell.opponent, *_scores(results, cell), _percent(cell.los), f"{cell.pairs:,}", *bins])
-    return Table("Cross-table", rows)
+    return Table(TABLES["cross_table"], rows)
 
 
 def _duration(seconds: float | None) -> str:
@@ -95,7 +97,7 @@ def _style(results: Results) -> Table:
         usage = (_amount(each.usage[key]) if key in each.usage else "" for key in used)
         endings = ", ".join(f"{reason} {count:,}" for reason, count in each.endings.items())
         rows.append([each.name, *style, f"{each.decisions:,}", _duration(each.seconds_per_decision), *usage, endings])
-    return Table("Style and time", rows)
+    return Table(TABLES["style"], rows)
 
 
 def _troubles(results: Results) -> Table:
@@ -128,7 +130,14 @@ def remarks(results: Results) -> list[str]:
     return [printable(line) for line in ([_sprt(results.sprt)] if results.sprt else []) + results.notes]
 
 
-def as_text(results: Results) -> str:
-    parts = [f"{printable(results.game)}: {headline(results)}"]
-    parts += (f"{title}\n{table(rows)}" for title, rows in tables(results))
+def game_title(results: Results) -> str:
+    """A game's spec may hold a whole program, or a whole table of payoffs."""
+    title = shortened(results.game)
+    return printable(title if len(title) <= TITLE_LENGTH else f"{title[:TITLE_LENGTH]}…")
+
+
+def as_text(results: Results, hidden: Container[str] = ()) -> str:
+    """Without the tables that have the `hidden` titles."""
+    parts = [f"{game_title(results)}: {headline(results)}"]
+    parts += (f"{title}\n{table(rows)}" for title, rows in tables(results) if title not in hidden)
     return "\n\n".join([*parts, "\n".join(remarks(results))]).rstrip()

@@ -16,8 +16,8 @@ from ..matches.draft import chosen_limits, default_limits, new_setup
 from ..matches.ledger import checked_name
 from ..matches.records import Setup, Stored
 from ..matches.seats import Roster
+from .analyses import chosen
 from .books import Opening, read_book
-from .spec import ANALYSES
 from .tally import Sprt
 
 MAX_COMPETITORS, MAX_FIXTURES, MAX_OPENING, NAME_LENGTH = 128, 10_000_000, 1000, 190
@@ -131,9 +131,7 @@ def new_plan(
         raise SpecError(f"This schedule has {total:,} games, and the limit is {MAX_FIXTURES:,}. Ask for fewer pairs.")
     usual = game.opening_length() if book is None else 0
     opening = usual if opening is None else whole("opening", opening, 0, MAX_OPENING)
-    if not isinstance(analyses, list | tuple | None):
-        raise SpecError(f"analyses is a list of names, not {shown(analyses)}.")
-    shows = tuple(ANALYSES if analyses is None else (one_of("An analysis", each, ANALYSES) for each in analyses))
+    shows = chosen(analyses)
     test, bounds = sprt_of(sprt), chosen_limits(default_limits(game), limits)
     setup = new_setup(game, (roster.seat(player, game) for _, player in given), bounds)
     lines = () if book is None else read_book(book, game, seed, pairs)

@@ -6,7 +6,7 @@ import io
 from html import escape
 from typing import IO, Any
 
-from .layout import Table, headline, printable, remarks, tables
+from .layout import Table, game_title, headline, printable, remarks, tables
 from .results import Results
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  # the last four are the full-width forms
@@ -90,7 +90,7 @@ def write_html(results: Results, file: IO[Any], *, title: str | None = None, abo
     """A page with no scripts and no links. `about` is a line under the title. The file may be text or binary."""
     from .plots import plots
 
-    title, lines = escape(printable(title or f"Tournament: {results.game}")), [about, headline(results)]
+    title, lines = escape(printable(title or f"Tournament: {game_title(results)}")), [about, headline(results)]
     notes = "".join(f"<li>{escape(line)}</li>" for line in remarks(results))
     first, *rest = ((table.title, _html_table(table)) for table in tables(results))
     sections = [f"<section><h2>{name}</h2>\n{body}</section>" for name, body in [first, *plots(results), *rest]]

@@ -3,16 +3,16 @@
 import json
 import os
 import tomllib
-from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 
 from ...envs import SpecError
 from ...envs.core.errors import shown, unknown
+from ...envs.core.files import as_path
+from .analyses import located
 
 VERSION, MAX_BYTES = 1, 2**26
-ANALYSES = {"standings": "Standings", "cross_table": "Cross-table", "style": "Style and time"}  # and their titles
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -64,8 +64,8 @@ class Experiment(_Table, frozen=True):
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        """A book's path is taken from the spec's folder."""
-        path = Path(path)
+        """The paths of a book and of analyses are taken from the spec's folder."""
+        path = as_path(path)
         try:
             with path.open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
@@ -75,6 +75,8 @@ class Experiment(_Table, frozen=True):
         except (OSError, ValueError) as error:
             raise SpecError(f"Cannot read the spec {str(path)!r}: {getattr(error, 'strerror', error)}.") from error
         spec = cls.parse(text, f"The spec {str(path)!r}")
+        if spec.analyses:
+            spec = msgspec.structs.replace(spec, analyses=[located(each, path.parent) for each in spec.analyses])
         if not isinstance(book := spec.tournament.book, str):
             return spec
         settings = msgspec.structs.replace(spec.tournament, book=str(path.parent / os.path.expanduser(book)))

@@ -13,15 +13,16 @@ from msgspec.structs import asdict
 from ...envs import SpecError
 from ...envs.core.errors import one_of, unknown
 from ...envs.core.files import as_path, replacing
+from ...envs.formula import Formula
 from ..matches.errors import Damaged
 from ..matches.match import Match, Paged
 from ..matches.reader import Reader
 from ..matches.records import Standing as Receipt
-from . import layout, store
+from . import analyses, layout, store
 from .measures import Status
 from .plan import Plan
 from .results import Cell, Results, Standing
-from .spec import ANALYSES, Experiment, Limits, Settings
+from .spec import Experiment, Limits, Settings
 from .store import Ended, Entry, Wanted
 from .tally import Tally
 
@@ -122,6 +123,11 @@ class Tournament:
         return self.results.cross_table
 
     @property
+    def analyses(self) -> dict[str, Formula | None]:
+        """Those to show, by name. A named formula comes with its function of a view."""
+        return {analyses.name_of(each): analyses.formula_of(each) for each in self._plan.analyses}
+
+    @property
     def current(self) -> Match | None:
         """The next fixture as it stands now, if it has begun: a long one, or one that waits for a human."""
         head = self._entry.head
@@ -198,6 +204,5 @@ class Tournament:
 
     def __str__(self) -> str:
         """The tables of the plan's analyses. Unfinished games are always shown."""
-        hidden = [title for name, title in ANALYSES.items() if name not in self._plan.analyses]
-        parts = [part for part in str(self.results).split("\n\n") if part.partition("\n")[0] not in hidden]
-        return "\n\n".join([f"{layout.printable(self._heading())}, seed {self.seed}", *parts])
+        text = layout.as_text(self.results, analyses.hidden_tables(self._plan.analyses))
+        return f"{layout.printable(self._heading())}, seed {self.seed}\n\n{text}"

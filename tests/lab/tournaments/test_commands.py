@@ -86,7 +86,9 @@ def test_an_sprt_stops_at_the_same_pair_however_the_run_is_cut(lab):
         ({"sprt": (0, 5)}, "SPRT tests Elo"),
         ({"sprt": {"elo": 5}}, "Unknown sprt setting"),
         ({"book": ["e4"]}, "book is for chess"),
-        ({"analyses": ["luck"]}, "An analysis"),
+        ({"analyses": ["luck"]}, "Unknown analysis"),
+        ({"analyses": ["missing.formula:odds"]}, "missing.formula"),
+        ({"analyses": ['formula(source="equity = 1"):equity']}, "Two analyses"),
         ({"max_moves": 3}, "Unknown limit"),
     ],
 )

@@ -101,3 +101,25 @@ def test_a_spec_makes_a_tournament_or_a_match(lab):
 def test_a_bad_spec_is_refused_by_its_key(text, words):
     with pytest.raises(SpecError, match=words):
         Experiment.parse(text.format(head='version = 1\ngame = "chess"\ncompetitors = ["a", "b"]\n'))
+
+
+def test_a_spec_binds_analyses_of_positions_and_keeps_their_formulas(lab, tmp_path):
+    (file := tmp_path / "my: own.formula").write_text("k = 2\ndef twice(view): return k * view.pot\nunused = 3\n")
+    text = (
+        'version = 1\ngame = "holdem"\ncompetitors = ["call", "call"]\nanalyses = ["equity", "my: own.formula:twice"]'
+    )
+    (tmp_path / "spec.toml").write_text(text)
+    tournament = lab.tournament(**Experiment.read(tmp_path / "spec.toml").for_tournament())
+    file.unlink()
+    (tmp_path / "spec.toml").write_text(tournament.spec.to_toml())
+    again = lab.tournament(**Experiment.read(tmp_path / "spec.toml").for_tournament())
+    twice = lab.inspect_tournament(again.id).analyses["twice"]
+    assert (list(again.analyses), twice({"pot": 4}), twice.closure) == (["equity", "twice"], 8, ["k", "twice"])
+    assert "Standings" in str(again)
+
+
+def test_reports_name_a_formula_game_by_its_label(lab, tmp_path):
+    tournament = lab.tournament(load_game("formula", file=str(ROOT / "examples/nim.formula")), ["random"] * 2)
+    tournament.write_html(tmp_path / "report.html")
+    for text in str(tournament), (tmp_path / "report.html").read_text():
+        assert "formula(nim, " in text and "def " not in text
