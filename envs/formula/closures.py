@@ -11,15 +11,13 @@ from ..core.errors import listing, shown
 from .errors import FAULTS, Fault, Place
 from .library import CALL_COST, unpacked
 from .operators import Operator, missing
-from .values import OUT_OF_FUEL, Function, Meter, items_of, kind_of, record_of
+from .values import MAX_FRAMES, OUT_OF_FUEL, TOO_DEEP, Function, Meter, items_of, key_of, kind_of, record_of
 
 Frame = list[Any]
 Code = Callable[[Frame], Any]
 Store = Callable[[Frame, Any], None]
 METER, OUTER, LOCALS = range(3)
 UNSET: Any = object()  # a variable with no value yet, and the result of a statement that does not return
-MAX_FRAMES = 560  # of Python's stack, which holds 1,000: the rest is for the last call's syntax, and for our caller
-TOO_DEEP = "calls nest too deeply: use a comprehension or reduce() in place of long recursion"
 
 
 class Routine(NamedTuple):
@@ -187,8 +185,7 @@ def record(parts: Sequence[tuple[Code | None, Code]], place: Place) -> Code:
             for key, code in parts:
                 if key is not None:
                     written.append(pair := (key(frame), code(frame)))
-                    if type(pair[0]) is str:
-                        fields[pair[0]] = pair[1]
+                    fields[key_of(pair[0])] = pair[1]
                 elif type(other := code(frame)) is dict:
                     frame[METER].spend(len(other))
                     fields |= other
@@ -205,7 +202,7 @@ def record(parts: Sequence[tuple[Code | None, Code]], place: Place) -> Code:
 def call(callee: Code, positional: Code, named: Code | None, frames: int, place: Place) -> Code:
     def run(frame: Frame) -> Any:
         meter, function, arguments, keywords = frame[METER], callee(frame), positional(frame), named and named(frame)
-        meter.frames += (held := frames if type(function) is Closure else frames + 7)  # built-ins can call back
+        meter.frames += frames
         try:
             if meter.frames > MAX_FRAMES:
                 raise Fault(TOO_DEEP)
@@ -214,7 +211,7 @@ def call(callee: Code, positional: Code, named: Code | None, frames: int, place:
             result = function.call(meter, arguments, keywords)
         except FAULTS as error:
             raise place.error(error) from None
-        meter.frames -= held
+        meter.frames -= frames
         return result
 
     return run

@@ -8,9 +8,23 @@ from typing import Any
 
 from .errors import Fault
 from .operators import add, missing, multiply, pay_search, power, text_of
-from .values import CHARACTERS, NUMBERS, Function, Meter, items_of, key_of, kind_of, number, record_of, weigh
+from .values import (
+    CHARACTERS,
+    MAX_FRAMES,
+    NUMBERS,
+    TOO_DEEP,
+    Function,
+    Meter,
+    items_of,
+    key_of,
+    kind_of,
+    number,
+    record_of,
+    weigh,
+)
 
 CALL_COST, PAIR_COST = 8, 4  # the second is for each half of a new pair
+CALLBACK_FRAMES = 7  # the most of Python's that a built-in holds while it calls a function
 _ABSENT: Any = object()
 
 
@@ -33,7 +47,12 @@ class Builtin(Function):
 def _call(meter: Meter, function: Any, *arguments: Any) -> Any:
     if not isinstance(function, Function):
         raise Fault(f"expected a function, not {kind_of(function)}")
-    return function.call(meter, list(arguments))
+    meter.frames += CALLBACK_FRAMES
+    if meter.frames > MAX_FRAMES:
+        raise Fault(TOO_DEEP)
+    result = function.call(meter, list(arguments))
+    meter.frames -= CALLBACK_FRAMES
+    return result
 
 
 def _keys(meter: Meter, items: list[Any], key: Any, rate: int) -> list[Any]:

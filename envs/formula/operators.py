@@ -12,7 +12,6 @@ from .errors import Fault
 from .values import CHARACTERS, MAX_BITS, NUMBERS, TOO_LARGE, Meter, kind_of, number, weigh
 
 Operator = Callable[[Meter, Any, Any], Any]
-TEXT_RATE = 12  # writing a number out is slow
 _FORMAT = re.compile(r"(.?[<>=^])?[+ -]?0?[0-9]{0,3}[,_]?(\.[0-9]{1,2})?[bdeEfFgGosxX%]?")
 
 
@@ -129,8 +128,7 @@ def cut(meter: Meter, within: Any, bounds: list[Any]) -> Any:
 def text_of(meter: Meter, value: Any = "") -> str:
     if type(value) is str:
         return value
-    meter.spend(TEXT_RATE)
-    weigh(meter, value, TEXT_RATE)
+    weigh(meter, value, written=True)
     text = str(value)
     meter.spend(_size(text))
     return text

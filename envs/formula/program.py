@@ -20,7 +20,6 @@ PARAMETERS = {
     "source": Parameter(str, doc="The program's text, unless `file` is given."),
 }
 _CONSTANT = Parameter((bool, int, float, str, list))
-OUTPUT_RATE = 2
 
 
 class Program:
@@ -76,16 +75,16 @@ class Program:
             raise self.error(name, f"it must be a function of ({', '.join(parameters)})")
         return [each in function.routine.reads for each in own[: len(parameters)]]
 
-    def call(self, name: str, *arguments: Any) -> Any:
+    def call(self, name: str, *arguments: Any, meter: Meter | None = None) -> Any:
         """A function's result, or a constant's value. It may share parts with others, so it must not be changed."""
-        meter, result = Meter(), self._definitions[name].value
+        meter, result = meter or Meter(), self._definitions[name].value
         try:
             if arguments or isinstance(result, Closure):
                 if not isinstance(result, Function):
                     raise TypeError("it is not a function")
                 result = result.call(meter, list(arguments))
             if type(result) is not str or len(result) > 100:
-                weigh(meter, result, OUTPUT_RATE)
+                weigh(meter, result, written=True)
         except FAULTS as cause:
             raise _spent(self.error(name, cause), meter) from None
         return result

@@ -17,10 +17,10 @@ from ..core.types import move_text
 from ..kernels.row import CHANCE, SIMULTANEOUS, TERMINAL
 from ..tables import MAX_CHANCE_RUN
 from . import moves
-from .errors import FAULTS, Fault, FormulaError, RulesError
+from .errors import FAULTS, Fault, RulesError
 from .moves import ActionSpace, Options
 from .program import Program
-from .values import NUMBERS, integer
+from .values import FUEL, NUMBERS, Meter, integer
 
 T = TypeVar("T")
 REQUIRED = ("start", "actors", "legal", "transition", "rewards", "terminal")
@@ -39,6 +39,8 @@ SETTINGS = ("name", "players", "bounds", "max_length", "reasons", "actions", "ou
 OPTIONAL = ("chance", "observation", "features", *SETTINGS, *FLAGS)
 MAX_PLAYERS, MAX_LENGTH, DEFAULT_LENGTH, MAX_RETURN = 16, 10**7, 1000, 1e100
 FINISHED = "finished"
+STEP_FUEL = 2 * FUEL  # for all the calls from one decision to the next
+ASK_COST, OUTCOME_COST, VIEW_CHARACTERS = 40, 12, 16  # gamelab's own work on the results counts too
 _dumps = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
 
@@ -56,6 +58,7 @@ class Position:
     options: Mapping[int, Options] = dataclasses.field(default_factory=dict)  # by actor
     outcomes: Mapping[int, tuple[Any, float]] = dataclasses.field(default_factory=dict)
     chance_run: int = 0  # how many chance events in a row led here
+    spent: int = 0  # fuel, since the last decision
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -96,13 +99,47 @@ def _as_is(value: Any) -> Any:
     return value
 
 
+class _Step:
+    """The calls from one decision to the next. Each has its own fuel, and their sum has a limit too."""
+
+    __slots__ = ("program", "spent")
+
+    def __init__(self, program: Program, spent: int = 0) -> None:
+        self.program, self.spent = program, spent
+
+    def ask(self, name: str, read: Callable[[Any], T], *arguments: Any) -> T:
+        try:
+            result = self.program.call(name, *arguments, meter=(meter := Meter()))
+            self.pay(name, FUEL - meter.fuel + ASK_COST)
+            return read(result)
+        except FAULTS as cause:
+            raise self.error(name, cause) from None
+
+    def pay(self, name: str, units: int) -> None:
+        self.spent += units
+        if self.spent > STEP_FUEL:
+            error = self.error(name, f"out of fuel: the rules may spend {STEP_FUEL:,} units between two decisions")
+            error.fuel = self.spent
+            raise error
+
+    def error(self, name: str, cause: Exception | str) -> RulesError:
+        placed = self.program.error(name, cause)
+        error = RulesError(*placed.args)
+        error.fuel = placed.fuel
+        return error
+
+
 class Rules:
     def __init__(self, program: Program) -> None:
         self.program = program
         for name, parameters in FUNCTIONS.items():
             if name in program:
                 program.uses(name, parameters)
-        setting = self._setting
+        step = _Step(program)
+
+        def setting(name: str, read: Callable[[Any], T], default: T) -> T:
+            return step.ask(name, read) if name in program else default
+
         self.name = setting("name", moves.move_id, "Formula")
         self.seats = setting("players", lambda value: integer("it", value, 1, MAX_PLAYERS), 2)
         self.max_length = setting("max_length", lambda value: integer("it", value, 1, MAX_LENGTH), DEFAULT_LENGTH)
@@ -115,32 +152,19 @@ class Rules:
         written = _written_reasons(program.statements["terminal"]) or [FINISHED]
         self.reasons = setting("reasons", lambda value: list(moves.outcome_ids(value)), written)
 
-    def _setting(self, name: str, read: Callable[[Any], T], default: T) -> T:
-        return self._ask(name, read) if name in self.program else default
-
-    def _ask(self, name: str, read: Callable[[Any], T], *arguments: Any) -> T:
-        try:
-            return read(self.program.call(name, *arguments))
-        except FAULTS as cause:
-            raise self._error(name, cause) from None
-
-    def _error(self, name: str, cause: Exception | str) -> RulesError:
-        placed: FormulaError = self.program.error(name, cause)
-        error = RulesError(*placed.args)
-        error.fuel = placed.fuel
-        return error
-
     def blank(self) -> Position:
         """What there is before the start."""
         return Position(None, [0.0] * self.seats, [0.0] * self.seats, [""] * self.seats, [""] * self.seats)
 
     @functools.cached_property
     def start(self) -> Position:
-        return self._arrive(self._ask("start", _as_is), self.blank(), None)
+        step = _Step(self.program)
+        return self._arrive(step, step.ask("start", _as_is), self.blank(), None)
 
     def after_chance(self, position: Position, outcome: int) -> Position:
         move = {"seat": None, "id": position.outcomes[outcome][0], "amount": None}
-        return self._arrive(self._ask("transition", _as_is, position.state, move), position, {})
+        step = _Step(self.program, position.spent)
+        return self._arrive(step, step.ask("transition", _as_is, position.state, move), position, {})
 
     def after_moves(self, position: Position, actions: Mapping[int, int]) -> Position:
         """`actions` has a legal one for each actor."""
@@ -151,36 +175,39 @@ class Rules:
             records[seat] = {"seat": seat, "id": options.given[name], "amount": amount}
             texts[seat] = move_text(name, amount)
         move = records if self.simultaneous else records[position.player]
-        return self._arrive(self._ask("transition", _as_is, position.state, move), position, texts)
+        step = _Step(self.program)
+        return self._arrive(step, step.ask("transition", _as_is, position.state, move), position, texts)
 
-    def _arrive(self, state: Any, before: Position, played: Mapping[int, str] | None) -> Position:
+    def _arrive(self, step: _Step, state: Any, before: Position, played: Mapping[int, str] | None) -> Position:
         """Ask everything at once, so that a fault shows at the step that causes it. `played` is None at the start."""
-        reason = self._ask("terminal", self._reason, state)
-        actors = [] if reason else self._ask("actors", self._actors, state)
-        options = {seat: self._ask("legal", self.space.options, state, seat) for seat in actors}
+        reason = step.ask("terminal", self._reason, state)
+        actors = [] if reason else step.ask("actors", self._actors, state)
+        options = {seat: step.ask("legal", self.space.options, state, seat) for seat in actors}
         outcomes, chance_run = {}, before.chance_run + 1 if played == {} else 0
         if reason:
             player = TERMINAL
         elif actors:
             player = SIMULTANEOUS if self.simultaneous else actors[0]
         elif chance_run >= MAX_CHANCE_RUN:
-            raise self._error("chance", f"at most {MAX_CHANCE_RUN:,} chance events may follow one another")
+            raise step.error("chance", f"at most {MAX_CHANCE_RUN:,} chance events may follow one another")
         else:
-            player, outcomes = CHANCE, self._ask("chance", lambda each: moves.outcomes(each, self.outcome_ids), state)
+            player, outcomes = CHANCE, step.ask("chance", lambda each: moves.outcomes(each, self.outcome_ids), state)
+            step.pay("chance", OUTCOME_COST * len(outcomes))
         paid, returns = [0.0] * self.seats, before.returns
         if reason or (self.stepwise and played is not None):
-            paid = self._ask("rewards", lambda value: _numbers(value, self.seats), state)
+            paid = step.ask("rewards", lambda value: _numbers(value, self.seats), state)
             returns = [earlier + reward for earlier, reward in zip(returns, paid, strict=True)]
         if reason:
-            self._check_returns(returns)
+            self._check_returns(step, returns)
         if "observation" in self.program:
-            views = [self._ask("observation", _dumps, state, seat) for seat in range(self.seats)]
+            views = [step.ask("observation", _dumps, state, seat) for seat in range(self.seats)]
         else:
             views = [_dumps(state)] * self.seats
+        step.pay("start" if played is None else "transition", sum(map(len, views)) // VIEW_CHARACTERS)
         recall = before.recall
         if self.hidden:
             recall = [self._recall(s, before, views[s], options.get(s), played or {}) for s in range(self.seats)]
-        return Position(state, returns, paid, views, recall, player, reason, options, outcomes, chance_run)
+        return Position(state, returns, paid, views, recall, player, reason, options, outcomes, chance_run, step.spent)
 
     def _recall(
         self, seat: int, before: Position, view: str, options: Options | None, played: Mapping[int, str]
@@ -210,13 +237,13 @@ class Rules:
             raise Fault("nobody acts, but the game is not over and defines no `chance`")
         return seats
 
-    def _check_returns(self, returns: list[float]) -> None:
+    def _check_returns(self, step: _Step, returns: list[float]) -> None:
         low, high = self.bounds
         slack = 1e-9 * max(1.0, abs(low), abs(high))
         if not all(low - slack <= each <= high + slack for each in returns):
-            raise self._error("rewards", f"the returns {shown(returns)} are outside `bounds`, which is {self.bounds}")
+            raise step.error("rewards", f"the returns {shown(returns)} are outside `bounds`, which is {self.bounds}")
         if self.zero_sum and abs(math.fsum(returns)) > slack:
-            raise self._error("rewards", f"the returns {shown(returns)} do not sum to 0, as `zero_sum` promises")
+            raise step.error("rewards", f"the returns {shown(returns)} do not sum to 0, as `zero_sum` promises")
 
     def features(self, position: Position, seat: int, shape: list[int] | None = None) -> NDArray[np.float64]:
         """They are made from the seat's view, so they cannot show more than it does."""
@@ -230,4 +257,4 @@ class Rules:
                 raise Fault(f"it gave the shape {list(array.shape)}, but {shape} at the start")
             return array.astype(np.float64)
 
-        return self._ask("features", read, json.loads(position.views[seat]), seat)
+        return _Step(self.program).ask("features", read, json.loads(position.views[seat]), seat)

@@ -11,10 +11,13 @@ from .errors import Fault
 
 FUEL = 250_000  # for one call. A unit is about one node of syntax, one item of a list or CHARACTERS of text.
 CHARACTERS = 8
+MAX_FRAMES = 560  # of Python's stack, which holds 1,000: the rest is for the last call's syntax, and for our caller
 MAX_BITS, MAX_VALUE_DEPTH, MAX_KEY = 256, 64, 1000
 INTEGER_LIMIT = 2**MAX_BITS
+LONG_NUMBER_COST, SHORT_LIMIT = 12, 10**9  # writing out a float or a long integer is slow
 NUMBERS = (int, float, bool)
 OUT_OF_FUEL = f"out of fuel: one call may spend {FUEL:,} units"
+TOO_DEEP = "calls nest too deeply: use a comprehension or reduce() in place of long recursion"
 TOO_LARGE = f"a number is too large: integers have at most {MAX_BITS} bits, and floats must be finite"
 _KINDS = {bool: "a truth value", int: "a number", float: "a number", str: "text", list: "a list", dict: "a record"}
 
@@ -59,9 +62,10 @@ def number(value: Any) -> Any:
     raise Fault(TOO_LARGE)
 
 
-def weigh(meter: Meter, value: Any, rate: int = 1) -> None:
-    """Pay for walking a value, `rate` units an item. A part that is shared is paid for each time it appears."""
-    level = [value]
+def weigh(meter: Meter, value: Any, *, written: bool = False) -> None:
+    """Pay for walking a value, or for writing it out. A part that is shared is paid for each time it appears."""
+    level, rate = [value], 2 if written else 1
+    per_unit = 2 if written else CHARACTERS  # an escape makes up to twelve characters of one
     for depth in range(1, MAX_VALUE_DEPTH + 2):
         rate += depth % 4 == 0  # Python orders nested lists by scanning the deep parts again at each level
         deeper: list[Any] = []
@@ -77,9 +81,12 @@ def weigh(meter: Meter, value: Any, rate: int = 1) -> None:
                 meter.spend(2 * rate * len(item) + 3)
                 deeper += item
                 deeper += item.values()
-            elif kind not in NUMBERS and item is not None:
+            elif kind is int or kind is float:
+                if written and (kind is float or abs(item) > SHORT_LIMIT):
+                    meter.spend(LONG_NUMBER_COST)
+            elif kind is not bool and item is not None:
                 raise Fault("a function is not a value: it cannot be compared, shown or returned")
-        meter.spend(characters // CHARACTERS)
+        meter.spend(characters // per_unit)
         if not (level := deeper):
             return
     raise Fault(f"a value nests deeper than {MAX_VALUE_DEPTH} levels")

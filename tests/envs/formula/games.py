@@ -30,6 +30,8 @@ def counting(**changes):
     return "".join(f"{name} = {value}\n" for name, value in (definitions | changes).items())
 
 
+_BURN = "len([0 for a in range(100) for b in range(100) if a + b < 0])"  # 0, for about half of a call's fuel
+
 # The changes, the definition that is blamed, the cause, and how many decisions come before the fault.
 FAULTS = [
     ({"start": "lambda: 1 // 0"}, "start", "by zero", 0),
@@ -44,6 +46,8 @@ FAULTS = [
     ({"actors": "lambda n: 2 * n"}, "actors", "a seat must be", 1),
     ({"observation": "lambda n, seat: 1 / (2 - n)"}, "observation", "by zero", 1),
     ({"transition": "lambda n, move: range(10**9)"}, "transition", "out of fuel", 1),
+    ({"transition": f"lambda n, move: 1 + {_BURN}"}, "transition", "between two decisions", 1),
+    ({"transition": "lambda n, move: 1", "chance": "lambda n: range(9999)"}, "chance", "between two decisions", 1),
     ({"rewards": "lambda n: [1]"}, "rewards", "list of 2 numbers", 2),
     ({"rewards": "lambda n: [5, -5]"}, "rewards", "outside `bounds`", 2),
     ({"rewards": "lambda n: [1, 1]", "zero_sum": "True"}, "rewards", "sum to 0", 2),

@@ -122,6 +122,20 @@ def test_faulty_rules_raise_outside_a_match(changes, name, cause, _):
         evaluate(game, "random", "random", pairs=1, seed=0)
 
 
+def test_the_seats_views_share_the_fuel_of_a_step():
+    game = load_game(inline(counting(players="16", observation="lambda n, seat: [0.5] * 10_000")))
+    with pytest.raises(RulesError, match=r"in observation: out of fuel.*between two decisions"):
+        game.new_initial_state()
+
+
+def test_each_decision_renews_the_fuel_of_the_rules():
+    heavy = counting(transition="lambda n, move: n + bool(range(200_000))", terminal="lambda n: n == 9")
+    state = load_game(inline(heavy.replace("n // 2", "0"))).new_initial_state()
+    for _ in range(9):
+        state.apply_action(0)
+    assert state.is_terminal()
+
+
 def test_a_step_that_fails_changes_nothing():
     state = play(inline(counting(rewards="lambda n: [1]")), "a", "heads")
     with pytest.raises(RulesError):

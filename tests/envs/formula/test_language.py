@@ -59,12 +59,17 @@ def test_a_runaway_ends_in_little_memory_at_the_same_fuel(name):
         "return [[main(v) for a in [1] for b in [1]] for c in [1]]",
         "return reduce(lambda a, b: map(main, [1]), [1, 2])",
         "return sorted([1], key=main)",
+        "return reduce(reduce, reduce(lambda a, _: [reduce, a], range(2000), [max, [1, 2]]))",
         "return {'a': f'{[*[main(v=v)]]}'}",
         "if v:\n        if v:\n            x, y = (lambda a=main(v): a)()",
     ],
 )
 def test_recursion_meets_the_languages_limit_before_pythons(body):
     assert "calls nest too deeply" in programs.outcome(f"def main(v):\n    {body}")[1]
+
+
+def test_a_long_key_is_refused_before_the_next_is_made():
+    assert "1,000 characters" in programs.outcome("def main(v): return {'k' * 1001: 1, 1 // 0: 2}")[1]
 
 
 def test_recursion_a_hundred_deep_works():
