@@ -8,12 +8,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..envs import Game, Parameter, PlayerError, RewardModel, SpecError, load_game
-from ..envs.core.errors import whole
-from ..envs.core.files import replacing
-from ..envs.core.seeds import checked_seed
-from ..wrappers import sb3_env
-from ..wrappers.sb3_player import model_path
+from ...envs import Game, Parameter, PlayerError, RewardModel, SpecError, load_game
+from ...envs.core.errors import whole
+from ...envs.core.files import replacing
+from ...envs.core.seeds import checked_seed
+from ...wrappers import sb3_env
+from ...wrappers.sb3_player import model_path
 
 DEFAULT_STEPS = 1_000_000
 ROLLOUT, LEARNING_RATE = 32, 1e-3

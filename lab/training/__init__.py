@@ -1,0 +1,5 @@
+"""Training agents with Stable-Baselines3."""
+
+from .ppo import train
+
+__all__ = ["train"]
