@@ -4,7 +4,6 @@ from typing import Any
 
 from ..core.errors import GamelabError
 from ..core.state import State
-from ..formula import shortened
 
 
 class ConformanceError(GamelabError, AssertionError):
@@ -13,4 +12,4 @@ class ConformanceError(GamelabError, AssertionError):
 
 def require(holds: Any, claim: str, state: State) -> None:
     if not holds:
-        raise ConformanceError(f"{shortened(str(state.get_game()))}: {claim}. The history is {state.history()}.")
+        raise ConformanceError(f"{state.get_game()}: {claim}. The history is {state.history()}.")

@@ -6,9 +6,14 @@ import reprlib
 from collections.abc import Iterable
 from typing import Any
 
+from .labels import shortened
+
 
 class GamelabError(Exception):
     """The base of every error that names a cause the caller can fix."""
+
+    def __str__(self) -> str:
+        return shortened(super().__str__())
 
 
 class SpecError(GamelabError, ValueError):
@@ -40,13 +45,14 @@ class Unsupported(GamelabError, NotImplementedError):
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 120
+_SHORT.maxlevel = 4
 
 
 def shown(value: object) -> str:
     """A repr short enough for a message."""
     if isinstance(value, int) and value.bit_length() > 256:
         return f"a number of {value.bit_length()} bits"
-    return _SHORT.repr(value)
+    return _SHORT.repr(shortened(value) if type(value) is str else value)
 
 
 def listing(items: Iterable[object], most: int = 60) -> str:

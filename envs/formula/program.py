@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..core.errors import SpecError, listing, shown, unknown
+from ..core.labels import identity_of, label_of
 from ..core.parameters import Parameter
 from . import syntax
 from .closures import Closure
 from .compiler import Compiler
 from .errors import FAULTS, FormulaError
-from .label import identity_of, label_of
 from .values import FUEL, Function, Meter, from_json, weigh
 
 PARAMETERS = {

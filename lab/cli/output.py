@@ -28,7 +28,9 @@ def say(text: object = "") -> None:
 
 
 def report(as_json: bool, data: Any, text: object) -> None:
-    say(json.dumps(data) if as_json else text)
+    from ...envs.core.labels import shortened
+
+    say(json.dumps(data) if as_json else shortened(str(text)))
 
 
 @contextlib.contextmanager

@@ -3,9 +3,10 @@ import random
 
 import pytest
 
-from gamelab.envs import PlayerError, load_game, load_opponent
+from gamelab.envs import PlayerError, SpecError, load_game, load_opponent
 from gamelab.envs.core.opponent import is_trusted_spec
 from gamelab.envs.core.spec import parse_spec
+from gamelab.envs.core.text import table
 from gamelab.envs.formula import FormulaError, shortened
 from gamelab.lab import evaluate, exploitability
 from tests.envs.formula.games import counting, example, inline, strategy
@@ -99,6 +100,14 @@ def test_stored_memory_is_not_trusted(memory):
 def test_a_strategy_must_take_the_four_arguments():
     with pytest.raises(FormulaError, match="function of .view, legal_moves, memory, limits"):
         load_opponent(inline("def decide(view): return 'a'"), BIDS)
+
+
+def test_errors_and_tables_show_labels_in_place_of_programs():
+    game, player = load_game(example("nim", stones=60)), load_opponent(strategy('"it\'s\\\\n"'), BIDS)
+    with pytest.raises(SpecError) as caught:
+        player.choose(game.new_initial_state())
+    assert str(caught.value).startswith(f"{player.program.label} was loaded for '{player.game.program.label}', so")
+    assert table([[game, 1], [player, 2]]).splitlines()[0] == f"{game.program.label}  1"
 
 
 def test_the_spec_is_the_program_and_the_label_is_short():

@@ -3,9 +3,8 @@
 import hashlib
 import re
 
-from ..core.spec import parse_spec
-
-_SPEC = re.compile(r'formula\((epsilon=[\w.+-]++,)?source="(?:[^"\\]++|\\.)*+"\)')
+_SPEC = re.compile(r'formula\((?:(epsilon=[\w.+-]++),)?source="((?:[^"\\]++|\\.)*+)"\)')
+_ESCAPE = re.compile(r'\\(["\\])')
 _NAME = re.compile(r"^name = '([\w -]{1,40})'$", re.MULTILINE)
 
 
@@ -18,11 +17,11 @@ def label_of(source: str, *extras: str) -> str:
     return f"formula({', '.join([*_NAME.findall(source)[:1], identity_of(source)[:6], *extras])})"
 
 
+def _label(spec: re.Match[str]) -> str:
+    noise, quoted = spec.groups()
+    return label_of(_ESCAPE.sub(r"\1", quoted), *([noise] if noise else []))
+
+
 def shortened(text: str) -> str:
-    """Text for people, with a label in place of each formula's spec."""
-
-    def label(found: re.Match[str]) -> str:
-        spec = found[0].replace(found[1] or "", "", 1)
-        return label_of(parse_spec(spec).parameters["source"], *([found[1][:-1]] if found[1] else []))
-
-    return _SPEC.sub(label, text)
+    """Text for people, with a label in place of each formula's spec. Errors, tables and reports all pass through it."""
+    return _SPEC.sub(_label, text)
