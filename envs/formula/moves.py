@@ -65,6 +65,7 @@ class Options(NamedTuple):
     moves: list[Move]
     given: dict[str, Any]
     actions: dict[int, tuple[str, int | None]]  # the listed ids, ascending
+    places: dict[str, tuple[int, int]]  # of each move: its position in `moves`, and its first action
     space: int
 
     def move_of(self, action: int) -> tuple[str, int | None] | None:
@@ -75,12 +76,14 @@ class Options(NamedTuple):
         return None if low is None or high is None or low + extra > high else (name, low + extra)
 
     def action_of(self, name: str, amount: int | None) -> int | None:
-        for action, move in self.actions.items():
-            if move == (name, amount):
-                return action
-        for at, (other, low, high) in enumerate(self.moves):
-            if other == name and amount is not None and low is not None and high is not None and low <= amount <= high:
-                return self.space + (amount - low) * MAX_LISTED + at
+        if name not in self.places:
+            return None
+        at, first = self.places[name]
+        _, low, high = move = self.moves[at]
+        if amount in (amounts := _amounts(move)):
+            return first + amounts.index(amount)
+        if amount is not None and low is not None and high is not None and low <= amount <= high:
+            return self.space + (amount - low) * MAX_LISTED + at
         return None
 
 
@@ -104,12 +107,14 @@ class ActionSpace:
         moves = list(map(_move, listed(legal, "moves", MAX_LISTED)))
         given = _given_ids([entry["id"] if type(entry) is dict else entry for entry in legal])
         actions: dict[int, tuple[str, int | None]] = {}
-        for move in moves:
+        places = {}
+        for at, move in enumerate(moves):
             first = self._first(move) if self.declared else len(actions)
+            places[move.id] = at, first
             actions.update((action, (move.id, amount)) for action, amount in enumerate(_amounts(move), first))
             if len(actions) > self.size:
                 raise Fault(f"it lists more than {self.size:,} moves and amounts: declare `actions`")
-        return Options(moves, given, dict(sorted(actions.items())), self.size)
+        return Options(moves, given, dict(sorted(actions.items())), places, self.size)
 
     def _first(self, move: Move) -> int:
         first, widest = self.declared.get(move.id, (0, None))

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 from ..core.compiled import CompiledGame
 from ..core.errors import PlayerError
 from ..core.game import Game
-from ..core.opponent import MAX_MEMORY, Choice, Opponent, _storable, load_opponent, memory_text
+from ..core.opponent import MAX_MEMORY, Choice, Opponent, load_opponent, storable
 from ..core.parameters import Parameter
 from ..core.seeds import one_way
 from ..core.spec import Spec
 from ..core.state import State
 from ..core.types import Move
-from ..opponents.strategy import _as_decision, _resolve
+from ..opponents.strategy import as_decision, choice_of
 from .errors import FAULTS, Fault
 from .moves import move_id
 from .program import PARAMETERS, Program, load_program
@@ -75,11 +75,12 @@ class FormulaPlayer(Opponent):
         if type(output) is dict and "action" in output and Move("action") not in state.legal_moves(seat):
             output = output | {"action": _move(output["action"], vectors=vectors)}
         output = _move(output, vectors=vectors)
-        decision = _as_decision(output, state, state.legal_moves(seat), kept)
+        decision = as_decision(output, state, state.legal_moves(seat), kept)
         if decision.weights is not None and (type(decision.weights) is not dict or len(decision.weights) > MAX_MOVES):
             raise Fault(f"weights are a record of at most {MAX_MOVES:,} moves")
-        action, weights = _resolve(decision, state, seat, key)
-        return _storable(Choice(action, memory_text(decision.memory), decision.explanation, weights), state, seat)
+        choice = choice_of(decision, decision.memory, state, seat, key)
+        # The memory has just been checked, and a large one is slow to check again.
+        return storable(choice._replace(memory=None), state, seat)._replace(memory=choice.memory)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_opponent, (Spec(self.name, self.parameters), self.game)

@@ -20,6 +20,7 @@ from . import moves
 from .errors import FAULTS, Fault, RulesError
 from .moves import ActionSpace, Options
 from .program import Program
+from .syntax import Statement
 from .values import FUEL, NUMBERS, Meter, integer
 
 T = TypeVar("T")
@@ -85,14 +86,26 @@ def _bounds(value: Any) -> list[float]:
     return [low, high]
 
 
-def _written_reasons(terminal: ast.AST) -> list[str]:
-    """The texts that `terminal` returns as they stand."""
-    pending: list[Any] = [node.value for node in ast.walk(terminal) if isinstance(node, ast.Return)]
-    pending += (node.body for node in ast.walk(terminal) if isinstance(node, ast.Lambda))
-    for node in pending:
-        pending += [node.body, node.orelse] if isinstance(node, ast.IfExp) else []
-        pending += node.values if isinstance(node, ast.BoolOp) else []
-    return sorted({node.value for node in pending if isinstance(node, ast.Constant) and isinstance(node.value, str)})
+def _written_reasons(terminal: Statement) -> list[str]:
+    """The texts that `terminal` returns as they stand, and FINISHED if it may return True."""
+    if isinstance(terminal, ast.Assign):
+        results: list[ast.expr | None] = [terminal.value.body] if isinstance(terminal.value, ast.Lambda) else []
+    else:
+        results = [node.value for node in ast.walk(terminal) if isinstance(node, ast.Return)]
+    reasons = set()
+    for node in results:
+        match node:
+            case ast.IfExp():
+                results += node.body, node.orelse
+            case ast.BoolOp():
+                results += node.values if isinstance(node.op, ast.Or) else node.values[-1:]
+            case ast.Constant(value=str(text)) if text:
+                reasons.add(text)
+            case ast.Constant(value=None | False | "") | None:
+                pass
+            case _:
+                reasons.add(FINISHED)
+    return sorted(reasons)
 
 
 def _as_is(value: Any) -> Any:
@@ -222,7 +235,7 @@ class Rules:
     def _reason(self, value: Any) -> str | None:
         if value is None or value is False:
             return None
-        if (reason := self.reasons[0] if value is True else value) not in self.reasons:
+        if (reason := FINISHED if value is True else value) not in self.reasons:
             raise Fault(f"it gave {shown(value)}, not None or one of {listing(self.reasons, 10)}: see `reasons`")
         return str(reason)
 

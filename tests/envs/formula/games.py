@@ -51,5 +51,6 @@ FAULTS = [
     ({"rewards": "lambda n: [1]"}, "rewards", "list of 2 numbers", 2),
     ({"rewards": "lambda n: [5, -5]"}, "rewards", "outside `bounds`", 2),
     ({"rewards": "lambda n: [1, 1]", "zero_sum": "True"}, "rewards", "sum to 0", 2),
+    ({"terminal": "lambda n: 'end' if n == 3 else '' if n else None"}, "terminal", "not None or one of end", 1),
     ({"terminal": "lambda n: n == 3 and n"}, "terminal", "`reasons`", 2),
 ]

@@ -122,6 +122,21 @@ def test_faulty_rules_raise_outside_a_match(changes, name, cause, _):
         evaluate(game, "random", "random", pairs=1, seed=0)
 
 
+@pytest.mark.parametrize(
+    ("terminal", "reason", "reasons"),
+    [
+        ("'fold' if n == 9 else n == 3", "finished", ("finished", "fold")),
+        ("n == 9 and 'fold' or n == 3 and 'show'", "show", ("fold", "show")),
+    ],
+)
+def test_true_never_borrows_another_endings_reason(terminal, reason, reasons):
+    game = load_game(inline(counting(terminal=f"lambda n: {terminal}")))
+    state = game.new_initial_state()
+    for _ in range(3):
+        state.apply_action(0)
+    assert (state.terminal_reason(), game.game_type.terminal_reasons) == (reason, reasons)
+
+
 def test_the_seats_views_share_the_fuel_of_a_step():
     game = load_game(inline(counting(players="16", observation="lambda n, seat: [0.5] * 10_000")))
     with pytest.raises(RulesError, match=r"in observation: out of fuel.*between two decisions"):

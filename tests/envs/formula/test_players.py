@@ -52,6 +52,11 @@ def test_the_shapes_of_a_decision(result, expected):
     assert (decision.action, decision.amount, decision.memory, decision.explanation) == expected
 
 
+def test_weights_may_name_a_negative_amount():
+    game = inline(counting(legal="lambda n, seat: [{'id': 'bid', 'min': -5, 'max': 5}]"))
+    assert load_opponent(strategy("{'bid -3': 1}"), game).choose(play(game), 0).amount == -3
+
+
 def test_a_move_that_is_a_number_may_be_returned_as_one():
     for result in "2", "2, 'memory'", "{'action': 2}":
         assert load_opponent(strategy(result), example("nim")).choose(play(example("nim")), 0).action == "2"
