@@ -14,7 +14,7 @@ from ..matches.records import Record
 from .entry import Entry, Lines, Source, claims_in, closed, is_from, source_of
 from .hands import Bet, Hand, card_text, cards_in, hand_of, play
 
-STANDARD = "holdem(big_blind=100,imported=False,small_blind=50,stack=[20000,20000])"
+STANDARD = "holdem(big_blind=100,small_blind=50,stack=[20000,20000])"
 _OURS = re.compile(r"# gamelab match (\d+), (.*)")
 _NUMBER = r"[-+]?\d{1,20}(?:\.\d{0,20})?"
 _STATE = re.compile(rf"STATE:(\d{{1,18}}):([^:]*):([^:]*):({_NUMBER})\|({_NUMBER}):([^:|]*)\|([^:|]*)", re.ASCII)
@@ -85,13 +85,13 @@ def write(reader: Reader, record: Record, number: int) -> Iterator[str]:
     hand, standing = hand_of(reader, record), record.head.standing
     if standing.status != "completed" or standing.outcome or hand.mucker is not None:
         raise Unsupported(f"An ACPC log holds hands that end by a fold or by the cards, unlike match {record.id}.")
-    if not is_from(record, "acpc") or hand.game != STANDARD:
-        yield f"# gamelab match {record.id}, {hand.game}\n"
+    if not is_from(record, "acpc") or hand.game() != STANDARD:
+        yield f"# gamelab match {record.id}, {hand.game()}\n"
     holes = "|".join("" if hole == [UNKNOWN] * 2 else card_text(hole) for hole in hand.holes)
     deal = "/".join(
         [holes, *(card_text(cards) for cards in (hand.board[:3], hand.board[3:4], hand.board[4:]) if cards)]
     )
     payoffs = "|".join(str(int(each)) for each in record.head.latest.returns)
     names = "|".join(re.sub(r"[:|\x00-\x1f]|(?<=\s)#|\s\Z", "_", name) for name in hand.names)
-    (index,) = claims_in(source_of(record).tags.get("hand")) or (number - 1,)
+    (index,) = claims_in(source_of(record).tags.get("hand")) or (record.id,)
     yield f"STATE:{index}:{_betting(hand)}:{deal}:{payoffs}:{names}\n"

@@ -41,12 +41,9 @@ class Hand:
     def cards(self) -> list[int]:
         return [*self.holes[0], *self.holes[1], *self.board]
 
-    @property
-    def game(self) -> str:
-        """Only a hand that needs an unknown card or a muck leaves the ordinary game."""
-        imported = UNKNOWN in self.cards or self.mucker is not None
+    def game(self, **more: Any) -> str:
         small, big = self.blinds
-        return str(Spec("holdem", {"stack": self.stacks, "small_blind": small, "big_blind": big, "imported": imported}))
+        return str(Spec("holdem", {"stack": self.stacks, "small_blind": small, "big_blind": big, **more}))
 
 
 def cards_in(text: str, *counts: int) -> list[int]:
@@ -81,7 +78,8 @@ def play(hand: Hand, source: Source) -> Draft:
     if UNKNOWN in hand.board:
         raise Unsupported("A card of the board is unknown.")
     require_distinct([card for card in hand.cards if card != UNKNOWN])
-    game, cards = load_game(hand.game), iter(hand.cards)
+    special = UNKNOWN in hand.cards or hand.mucker is not None  # any other hand is a match of the ordinary game
+    game, cards = load_game(hand.game(imported=special)), iter(hand.cards)
     state = game.new_initial_state()
     _deal(state, cards)
     for number, bet in enumerate(hand.bets, 1):

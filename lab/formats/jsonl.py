@@ -119,7 +119,7 @@ def write(reader: Reader, record: Record, number: int) -> Iterator[str]:
         standing.status,
         standing.reason,
         standing.blame,
-        standing.outcome and _as(_Outcome, standing.outcome),
+        _as(_Outcome, standing.outcome) if standing.outcome else None,
         record.head.latest.returns,
         _as(_Checkpoint, birth.start),
         [],
@@ -166,7 +166,7 @@ def _standing(line: _Line) -> Standing:
 
 
 def _verify(reader: Reader, record: Record, chunks: list[Chunk]) -> None:
-    steps = (step for chunk in chunks for step in records.unpack(record.id, chunk))
+    steps: Iterator[Step] = (step for chunk in chunks for step in records.unpack(record.id, chunk))
     try:
         playout = reader.start(record)
     except RulesUnavailable:

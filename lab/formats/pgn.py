@@ -216,9 +216,9 @@ def write(reader: Reader, record: Record, number: int) -> Iterator[str]:
         if _TAG_NAME.fullmatch(name):
             escaped = _one_line(value).replace("\\", "\\\\").replace('"', '\\"')
             yield f'[{name} "{escaped}"]\n'
-    words, board, numbered = list[str](), None, False
-    for step in checked_steps(reader, record):
-        board = board or chess.Board(record.birth.start.position)
+    steps, board = checked_steps(reader, record), chess.Board(record.birth.start.position)
+    words, numbered = list[str](), False
+    for step in steps:
         if board.turn or not numbered:
             words.append(f"{board.fullmove_number}{'.' if board.turn else '...'}")
         words.append(board.san_and_push(chess.Move.from_uci(step.move)))

@@ -145,7 +145,7 @@ def _follow(hand: Hand, actions: list[str]) -> list[tuple[int, int, str, Fractio
 
 def _scale(amounts: list[Fraction]) -> int:
     """1 for whole amounts and 100 for cents. Finer ones take the least power of ten that makes them whole."""
-    scales = (10**places for places in (0, *range(2, MAX_PLACES + 1)))
+    scales = (int(10**places) for places in (0, *range(2, MAX_PLACES + 1)))
     return next(scale for scale in scales if all(scale % amount.denominator == 0 for amount in amounts))
 
 
@@ -183,7 +183,7 @@ def read(text: tuple[str, bool], reader: Reader) -> Entry:
     bets = _follow(hand, _texts(fields, "actions"))
     scale = _scale([*stacks, *blinds, *(bet[-1] for bet in bets if bet[-1])])
     hand.stacks, hand.blinds = [int(each * scale) for each in stacks], [int(each * scale) for each in blinds]
-    hand.bets = [Bet(*bet, None if amount is None else int(amount * scale)) for *bet, amount in bets]
+    hand.bets = [Bet(*bet[:3], None if bet[3] is None else int(bet[3] * scale)) for bet in bets]
     others = {name: value for name, value in fields.items() if name not in _RULES}
     tags = {name: value if isinstance(value, str) else _literal(value) for name, value in others.items()}
     literals = sorted(name for name, value in others.items() if not isinstance(value, str))

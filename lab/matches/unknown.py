@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 from ...envs import SpecError, load_game
 from ...envs.core.seeds import as_key, checked_seed
@@ -26,7 +27,10 @@ def with_known_cards(reader: Reader, record: Record, at: int, seed: int | None) 
     seen = {*birth.start.chance, *(card for step in steps for card in step.after.chance)}
     deck, key = [card for card in range(UNKNOWN) if card not in seen], draw(as_key(seed), birth.seed % 2**62)
     start = [deck.pop(below(draw(key, len(deck)), len(deck))) if c == UNKNOWN else c for c in birth.start.chance]
-    script = [*start, *itertools.chain.from_iterable([step.action, *step.after.chance] for step in steps[:at])]
+    script: list[Any] = [
+        *start,
+        *itertools.chain.from_iterable([step.action, *step.after.chance] for step in steps[:at]),
+    ]
     game = load_game(playout.game, imported=any(step.move in ("show", "muck") for step in steps[:at]))
     draft = Draft.new(game, new_setup(game, record.setup.seats, record.setup.limits), birth.seed, script)
     stand_in = draft.record.but(id=record.id, birth=birth.but(start=draft.base.birth.start))
