@@ -19,6 +19,7 @@ from ..matches.records import Stored
 
 MAX_BYTES, MAX_OPENINGS = 2**29, 100_000
 _POSITION = re.compile(r"\s*((?:\w+/){7}\w+\s+[wb]\s+\S+\s+[-\w]+)(?:\s+(\d+)\s+(\d+)\b)?")
+_COUNTER = re.compile(r"\b(hmvc|fmvn)\s+(\d+)\s*;")  # as EPD writes them
 _TAGS = re.compile(r'(?:^[ \t]*\[\w+\s+".*\n)+', re.MULTILINE)
 
 
@@ -87,7 +88,9 @@ def _entries(text: str) -> list[str]:
 def _opening(entry: str, game: Game) -> Opening | None:
     """None if the game is already over there."""
     if position := _POSITION.match(entry):
-        fen = f"{' '.join(position[1].split())} {position[2] or 0} {max(1, int(position[3] or 1))}"
+        counters = dict(_COUNTER.findall(entry))
+        halfmoves, moves = position[2] or counters.get("hmvc", 0), position[3] or counters.get("fmvn", 1)
+        fen = f"{' '.join(position[1].split())} {halfmoves} {max(1, int(moves))}"
         opening: Opening | None = Opening(fen, ())
     else:
         if game.parameters["fen"] != chess.STARTING_FEN and "[FEN " not in entry:

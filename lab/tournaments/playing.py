@@ -1,5 +1,6 @@
 """Playing fixtures in memory. Nothing here touches the database, so it runs alike in any process."""
 
+import copy
 import functools
 import math
 import time
@@ -8,10 +9,11 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from ...envs import Game, Opponent, load_opponent
+from ...envs import Game, Opponent, SpecError
 from ...envs.core.opponent import Choice
 from ...envs.core.registry import load_stored_game
-from ...envs.opponents.layered import Layered
+from ...envs.opponents.mixture import Mixture
+from ...envs.opponents.noise import Noisy
 from ..evaluation.schedule import episode
 from ..matches import transitions
 from ..matches.draft import Draft
@@ -96,6 +98,22 @@ def fixture_deadline(setup: Setup, pause_at: float) -> float:
     return time.monotonic() + min(setup.limits.seconds, max(LEAST_SECONDS, pause_at - time.time()))
 
 
+def _for_position(player: Opponent, game: Game) -> Opponent:
+    """A book's position makes another game, for which built-in players are made again. Others play any state."""
+    if isinstance(player, Noisy):
+        return Noisy(_for_position(player.player, game), player.epsilon)
+    if isinstance(player, Mixture):
+        moved = copy.copy(player)
+        moved.players = [_for_position(each, game) for each in player.players]
+        return moved
+    if not player.trusted:
+        return player
+    try:
+        return type(player)(game, **player.parameters)
+    except TypeError as error:
+        raise SpecError(f"{player} cannot be made again for a book's position: {error}.") from error
+
+
 class Stage:
     """A plan with its game and its competitors loaded. A human competitor's player is None."""
 
@@ -119,23 +137,20 @@ class Stage:
         return cls(plan, game, [roster.player("A competitor", seat, game, True, None) for seat in plan.setup.seats])
 
     def close(self) -> None:
-        for player in filter(None, [*self._players, *self._moved[1].values()]):
+        for player in filter(None, self._players):
             player.close()
 
     def seated(self, lineup: Sequence[int], game: Game) -> list[Opponent | None]:
-        """A book's position makes another game, for which built-in players must be loaded. Others play any state."""
+        """The players of a fixture, whose game may start from a book's position."""
         if game is self._game or game == self._game:
             return [self._players[competitor] for competitor in lineup]
         if game != self._moved[0]:
-            for old in self._moved[1].values():
-                old.close()
             self._moved = game, {}
         moved = self._moved[1]
         for competitor in set(lineup) - moved.keys():
-            player = self._players[competitor]
-            if player and (player.trusted or isinstance(player, Layered)) and player.has_spec():
-                moved[competitor] = load_opponent(str(player), game)
-        return [moved.get(competitor, self._players[competitor]) for competitor in lineup]
+            if player := self._players[competitor]:
+                moved[competitor] = _for_position(player, game)
+        return [moved.get(competitor) for competitor in lineup]
 
     def job(self, first: int, length: int, stop_at: float, pause_at: float) -> Job:
         plan = self.plan

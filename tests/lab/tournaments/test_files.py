@@ -4,7 +4,8 @@ import chess
 import chess.pgn
 import pytest
 
-from gamelab.envs import SpecError, load_game
+from gamelab.envs import SpecError, load_game, load_opponent
+from gamelab.envs.opponents.alphabeta import AlphaBeta
 from gamelab.lab import Experiment
 from gamelab.lab.tournaments.books import read_book
 from tests.lab.tournaments.running import everything, finished, run
@@ -123,3 +124,22 @@ def test_reports_name_a_formula_game_by_its_label(lab, tmp_path):
     tournament.write_html(tmp_path / "report.html")
     for text in str(tournament), (tmp_path / "report.html").read_text():
         assert "formula(nim, " in text and "def " not in text
+
+
+def test_epd_counters_are_kept():
+    (opening,) = read_book([f'{ENDGAME[:-4]} hmvc 90; fmvn 60; id "a";'], load_game("chess"), 0, 1)
+    assert opening.fen == f"{ENDGAME[:-4]} 90 60"
+
+
+def test_players_without_a_spec_play_a_books_positions(lab):
+    class Mine(AlphaBeta):
+        pass
+
+    def results(player):
+        field = {"a": player, "b": "random"}
+        return finished(lab, game, field, pairs=2, book=[ENDGAME, "8/8/4k3/8/8/4K3/3P4/8 w - - 90 60"]).results
+
+    game = load_game("chess")
+    mine, expected = Mine(game, depth=1), results("alphabeta(depth=1)")
+    mixed = load_opponent("mixture", game, players=[mine, lambda *given: None], weights=[1, 0], epsilon=0)
+    assert expected.completed == 4 and results(mine) == results(mixed) == expected
