@@ -1,6 +1,7 @@
 """The sequential test of chess testers: a generalised SPRT on five-bin pair counts, in logistic Elo."""
 
 import math
+import numbers
 from collections.abc import Sequence
 from typing import Literal
 
@@ -27,12 +28,14 @@ class Sprt(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         values = self.elo0, self.elo1, self.alpha, self.beta
-        if not all(isinstance(value, int | float) and not isinstance(value, bool) for value in values):
+        if not all(isinstance(value, numbers.Real) and not isinstance(value, bool) for value in values):
             raise SpecError(f"An SPRT's elo0, elo1, alpha and beta are numbers, not {shown(values)}.")
         if not -MAX_ELO <= self.elo0 < self.elo1 <= MAX_ELO:
             raise SpecError(f"An SPRT needs elo0 below elo1, both within ±{MAX_ELO:,}, not {shown(values[:2])}.")
         if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
             raise SpecError(f"An SPRT's alpha and beta must lie between 0 and 0.5, not {shown(values[2:])}.")
+        for name, value in zip(self.__struct_fields__, values, strict=True):
+            msgspec.structs.force_setattr(self, name, float(value))  # numpy's numbers cannot be stored
 
     def bounds(self) -> tuple[float, float]:
         """The log-likelihood ratios at which H0 and H1 are accepted."""

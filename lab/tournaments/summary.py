@@ -154,8 +154,7 @@ def _sprt(counts: Counts, meetings: list[Meeting]) -> SprtResult | None:
     if not (test := counts.sprt):
         return None
     llr, (name, opponent) = test.llr(meetings[0].worst) if meetings else 0.0, counts.names
-    elo0, elo1, alpha, beta = map(float, (test.elo0, test.elo1, test.alpha, test.beta))
-    return SprtResult(name, opponent, elo0, elo1, alpha, beta, llr, *test.bounds(), counts.verdict)
+    return SprtResult(name, opponent, test.elo0, test.elo1, test.alpha, test.beta, llr, *test.bounds(), counts.verdict)
 
 
 def _notes(results: Results) -> list[str]:

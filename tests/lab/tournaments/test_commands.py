@@ -66,7 +66,7 @@ def test_failed_and_incomplete_games_are_listed_apart(lab):
 
 
 def test_an_sprt_stops_at_the_same_pair_however_the_run_is_cut(lab):
-    settings = {"pairs": 5000, "sprt": (0, 100), "seed": 1}
+    settings = {"pairs": 5000, "sprt": (np.int64(0), np.float64(100)), "seed": 1}
     whole = finished(lab, "tic_tac_toe", ["alphabeta(depth=1)", "random"], **settings)
     cut = lab.tournament("tic_tac_toe", ["alphabeta(depth=1)", "random"], **settings)
     while cut.status != "completed":
