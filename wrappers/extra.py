@@ -15,6 +15,11 @@ def require_train() -> None:
         raise MissingExtra("This needs Stable-Baselines3. In gamelab's folder, run: pip install '.[train]'")
 
 
+def require_web() -> None:
+    if not all(map(importlib.util.find_spec, ("fastapi", "uvicorn"))):
+        raise MissingExtra("This needs FastAPI and Uvicorn. In gamelab's folder, run: pip install '.[web]'")
+
+
 def require_openspiel() -> Any:
     """The module `pyspiel`."""
     try:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from . import agents, datasets, formats, formulas, games, matches, processes, replay, solvers, tournaments
+from . import agents, datasets, formats, formulas, games, matches, processes, replay, serve, solvers, tournaments
 from .output import STYLE
 
 app = typer.Typer(help="Train agents, evaluate them, and record and replay matches.", add_completion=False, **STYLE)
@@ -19,6 +19,7 @@ app.command()(solvers.exploitability)
 app.add_typer(matches.app, name="match")
 app.add_typer(processes.app, name="process")
 app.command()(replay.replay)
+app.command()(serve.serve)
 app.command("import")(formats.import_files)
 app.command()(formats.export)
 app.command()(datasets.dataset)

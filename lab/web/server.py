@@ -1,0 +1,46 @@
+"""Listening on loopback."""
+
+import contextlib
+import os
+import socket
+import sys
+from types import FrameType
+
+import uvicorn
+
+from ..matches.errors import LabError
+from .app import create_app
+from .service import Service
+from .tokens import Caller
+
+HOST = "127.0.0.1"
+SWITCH_SECONDS = 0.0005  # a request takes the interpreter from a running match dozens of times, by default after 5 ms
+
+
+class Server(uvicorn.Server):
+    """It listens once it is made, so its links work as soon as they can be read. Port 0 takes a free one."""
+
+    def __init__(self, service: Service, port: int) -> None:
+        # No access log: an address may hold anything that someone typed into it.
+        options = {"log_level": "warning", "access_log": False, "server_header": False, "proxy_headers": False}
+        super().__init__(uvicorn.Config(create_app(service), ws="none", timeout_graceful_shutdown=3, **options))  # type: ignore[arg-type]
+        try:
+            self._socket = socket.create_server((HOST, port))
+        except OSError as error:
+            why = os.strerror(error.errno or 0)
+            raise LabError(f"Cannot listen on port {port}: {why}. Choose another with --port.") from error
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.service, self.url = service, f"http://{HOST}:{self._socket.getsockname()[1]}"
+
+    def link(self, principal: str) -> str:
+        """Browsers send a fragment to no server, so the token is in no log and no Referer."""
+        return f"{self.url}/#token={self.service.tokens.issue(Caller(principal))}"
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self.service.background.closed = True  # which ends the long polls that shutting down waits for
+        super().handle_exit(sig, frame)
+
+    def serve_until_stopped(self) -> None:
+        sys.setswitchinterval(SWITCH_SECONDS)
+        with contextlib.closing(self.service), self._socket, contextlib.suppress(KeyboardInterrupt):
+            self.run([self._socket])
