@@ -7,16 +7,16 @@ import numpy as np
 
 from .core.errors import GamelabError
 from .core.game import Game
-from .core.opponent import OPPONENTS, load_opponent, registered_opponents
+from .core.opponent import OPPONENTS, registered_opponents
 from .core.parameters import Parameter
 from .core.spec import format_value
 
 
 def _plays(name: str, game: Game) -> bool:
-    if not OPPONENTS.get(name).trusted:
+    if not (kind := OPPONENTS.get(name)).trusted:
         return False
     try:
-        load_opponent(name, game)
+        kind.require_game(game)
     except GamelabError:
         return False
     return True

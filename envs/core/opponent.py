@@ -88,7 +88,8 @@ def memory_text(memory: Any) -> str | None:
     return text
 
 
-def _storable(choice: Any, state: State, seat: int) -> Choice:
+def storable(choice: Any, state: State, seat: int) -> Choice:
+    """The choice in plain values, or a ValueError if it is illegal or could not be recorded."""
     action, memory, explanation, weights = choice if isinstance(choice, Choice) else (None,) * 4
     if not state.is_legal(action, seat):
         raise ValueError(f"{shown(choice)} is not a Choice, or its action is not legal.")
@@ -134,7 +135,7 @@ class Opponent(ABC):
         except (Exception, SystemExit) as error:
             raise PlayerError(f"{self} raised {type(error).__name__}: {str(error)[:1000]}") from error
         try:
-            return _storable(choice, state, seat)
+            return storable(choice, state, seat)
         except (TypeError, ValueError, AttributeError, OverflowError, RecursionError) as error:
             raise PlayerError(f"{self} returned an invalid decision: {error}") from error
 
@@ -177,6 +178,11 @@ class Opponent(ABC):
 
     def close(self) -> None:  # noqa: B027
         """End any process that the player started. It starts again when it is next asked."""
+
+    @classmethod
+    def require_game(cls, game: Game) -> None:
+        """Refuse a game that the player cannot play with its default parameters, without any long preparation."""
+        cls(game)
 
     @classmethod
     def specs_in(cls, parameters: Mapping[str, Any]) -> list[Spec]:

@@ -14,7 +14,7 @@ from ..solvers import passes
 from ..solvers.cfr import solve
 from ..solvers.matrix import one_equilibrium
 from ..solvers.table import PolicyTable
-from ..solvers.tree import flatten
+from ..solvers.tree import flatten, require_solvable
 from .table import Sampler, TablePlayer
 
 if TYPE_CHECKING:
@@ -61,6 +61,11 @@ class Nash(Sampler):
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         super().__init__(game, **parameters)
         self.player = _solution(game, type(game), self.parameters["iterations"])
+
+    @classmethod
+    def require_game(cls, game: Game) -> None:
+        if not isinstance(game, MatrixGame):
+            require_solvable(game)
 
     def probabilities(self, state: State, seat: int, memory: str | None) -> dict[int, float]:
         return self.player.probabilities(state, seat, memory)

@@ -76,10 +76,9 @@ class Strategy(Opponent):
         view, moves, kept = state.view(seat), state.legal_moves(seat), None if memory is None else json.loads(memory)
         output, given, attributes = self._call(view, moves.copy(), kept, {**limits, "key": one_way(key)})
         try:
-            decision = _as_decision(output, state, moves, given)
+            decision = as_decision(output, state, moves, given)
             kept = decision.memory if attributes is None else {"memory": decision.memory, "attributes": attributes}
-            action, weights = _resolve(decision, state, seat, key)
-            return Choice(action, memory_text(kept), decision.explanation, weights)
+            return choice_of(decision, kept, state, seat, key)
         except (TypeError, ValueError, OverflowError) as error:
             raise PlayerError(f"{self} returned an invalid decision: {error}") from error
 
@@ -102,7 +101,7 @@ class ImportedStrategy(Strategy):
         self._adopt(player)
 
 
-def _as_decision(output: Any, state: State, moves: list[Move], memory: Any) -> Decision:
+def as_decision(output: Any, state: State, moves: list[Move], memory: Any) -> Decision:
     """Read any of the shapes that a strategy may return. One that names no memory keeps the memory it was given."""
     if isinstance(output, Decision):
         return output
@@ -126,15 +125,21 @@ def _bare_decision(output: Any, memory: Any) -> Decision:
     return Decision(action, amount, memory)
 
 
-def _action(state: State, seat: int, move: Any) -> int:
+def _action(state: State, seat: int, move: Any, legal: set[str]) -> int:
     """The action for a key of the weights: a move, (move, amount), or "move amount"."""
     if type(move) is tuple and len(move) == 2:
         return state.move_to_action(move[0], move[1], seat)
-    if isinstance(move, str) and Move(move) not in state.legal_moves(seat):
+    if isinstance(move, str) and move not in legal:
         name, _, amount = move.rpartition(" ")
-        if name and amount.isdecimal():
+        if name and amount.removeprefix("-").isdecimal():
             return state.move_to_action(name, int(amount), seat)
     return state.move_to_action(move, None, seat)
+
+
+def choice_of(decision: Decision, memory: Any, state: State, seat: int, key: int) -> Choice:
+    """The decision's action, which is drawn with `key` if it gives only weights."""
+    action, weights = _resolve(decision, state, seat, key)
+    return Choice(action, memory_text(memory), decision.explanation, weights)
 
 
 def _resolve(decision: Decision, state: State, seat: int, key: int) -> tuple[int, dict[str, float] | None]:
@@ -142,10 +147,11 @@ def _resolve(decision: Decision, state: State, seat: int, key: int) -> tuple[int
     if decision.weights is None:
         return state.move_to_action(name, decision.amount, seat), None
     weights: dict[int, float] = {}
+    legal = {move.id for move in state.legal_moves(seat) if move.min is None}
     for move, weight in dict(decision.weights).items():
         if not isinstance(weight, numbers.Real) or not 0 <= float(weight) < math.inf:
             raise ValueError(f"the weight of {shown(move)} must be a finite number of at least 0, not {shown(weight)}.")
-        action = _action(state, seat, move)
+        action = _action(state, seat, move, legal)
         weights[action] = weights.get(action, 0.0) + float(weight)
     if not 0 < (total := sum(weights.values())) < math.inf:
         raise ValueError("its weights must have a positive, finite sum.")

@@ -31,8 +31,11 @@ def _too_deep(game: Game) -> Unsupported:
     return _too_large(game, f"is more than {MAX_DEPTH} actions deep")
 
 
-def _probe(game: Game) -> None:
-    """Refuse a large tree without building it: a random sample of each level stands for the whole level."""
+def require_solvable(game: Game) -> None:
+    """Refuse a game without building its tree: a random sample of each level stands for the whole level."""
+    game.num_distinct_actions()  # refuses a continuous game
+    if game.game_type.chance_mode == ChanceMode.SAMPLED_STOCHASTIC:
+        raise Unsupported(f"{shown(str(game))} has sampled chance, and the solvers need every outcome's probability.")
     rng, level = random.Random(0), [game.new_initial_state()]
     width = nodes = 1.0
     for _ in range(MAX_DEPTH + 1):
@@ -221,10 +224,7 @@ def marked(seat: int, text: str) -> str:
 @functools.lru_cache(maxsize=8)
 def _flatten(game: Game, kind: type) -> Tree:
     """`kind` tells a game from an equal one whose class has been defined again."""
-    game.num_distinct_actions()  # refuses a continuous game
-    if game.game_type.chance_mode == ChanceMode.SAMPLED_STOCHASTIC:
-        raise Unsupported(f"{shown(str(game))} has sampled chance, and the solvers need every outcome's probability.")
-    _probe(game)
+    require_solvable(game)
     return Tree(game)
 
 
