@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
 
 from ...envs import Game
 from ...envs.games.matrix.game import MatrixGame
@@ -108,7 +107,7 @@ def _generic(game: Game) -> str:
     return f"It is {facts}. Returns range from {game.min_utility():g} to {game.max_utility():g}."
 
 
-BRIEFINGS: dict[str, Callable[[Any], str]] = {
+BRIEFINGS: dict[str, Callable[[Game], str]] = {
     "cartpole": _cartpole,
     "chess": _chess,
     "connect_four": _connect_four,
@@ -123,5 +122,5 @@ BRIEFINGS: dict[str, Callable[[Any], str]] = {
 
 def rules(game: Game, seat: int) -> str:
     kind = game.game_type
-    briefing = _matrix if isinstance(game, MatrixGame) else BRIEFINGS.get(kind.short_name, _generic)
-    return f"The game is {kind.long_name}, with {game.num_players()} seat(s). You are seat {seat}.\n{briefing(game)}"
+    briefing = _matrix(game) if isinstance(game, MatrixGame) else BRIEFINGS.get(kind.short_name, _generic)(game)
+    return f"The game is {kind.long_name}, with {game.num_players()} seat(s). You are seat {seat}.\n{briefing}"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ...envs import Opponent, SpecError, State
@@ -41,7 +42,7 @@ class Seated(Opponent):
         journal = Journal(self._ledger, self._request, self._draft, seat, arguments.encode())
 
         def read(text: str) -> Choice:
-            return replies.decision(text, lambda *move: state.move_to_action(*move, seat), memory, definition.memory)
+            return replies.decision(text, partial(state.move_to_action, seat=seat), memory, definition.memory)
 
         previous = journal.previous
         if previous and previous.at == journal.intent.at and (choice := self._left_over(previous, read)):
@@ -90,7 +91,7 @@ class Seated(Opponent):
             try:
                 choice = workflow.run(values, schema, read)
             except Halt as halt:
-                paused = "unknown" if (halt.reason or "").startswith(UNKNOWN) else "refused"
+                paused: store.Status = "unknown" if (halt.reason or "").startswith(UNKNOWN) else "refused"
                 journal.close(paused if halt.status == "paused" else halt.status, halt.reason)
                 raise
             except (Superseded, NotFound):

@@ -1,7 +1,7 @@
 import json
 
 from tests.lab.process.conftest import provider  # noqa: F401
-from tests.lab.process.provider import PLAYER, cuts, says
+from tests.lab.process.provider import PLAYER, cuts, defined, says
 
 
 def test_reading_and_reconciling(gamelab, provider):  # noqa: F811
@@ -20,3 +20,7 @@ def test_reading_and_reconciling(gamelab, provider):  # noqa: F811
     assert "no Process 2" in gamelab("process", "show", 2, "--seat", 1, fails=True)
     assert "No Processes" in gamelab("process", "list", 1, "--at", 0)
     assert "See more" in gamelab("process", "list", "--limit", 1)
+
+
+def test_a_heading_names_the_models_of_a_definition(gamelab, provider, tmp_path):  # noqa: F811
+    assert "seat 0: process(tiny);" in gamelab("match", "create", "kuhn_poker", defined(tmp_path), "random")

@@ -63,7 +63,7 @@ def test_it_plays_from_inside_an_event_loop(lab):
     assert asyncio.run(play()).at == 1
 
 
-@pytest.mark.parametrize("game", [name for name, entry in GAMES.entries.items() if str(entry).startswith(".games.")])
+@pytest.mark.parametrize("game", [name for name, entry in GAMES.entries.items() if ".games." in str(entry)])
 def test_every_built_in_game_has_its_own_briefing(game):
     game = load_game(game)
     assert briefings._generic(game) not in briefings.rules(game, 0)
