@@ -96,6 +96,12 @@ async def inspect_match(viewer: Viewer, id: Id, at: At = None, after: After = No
     return await run_in_threadpool(lambda: views.snapshot(viewer, _at(viewer, head, at), head))
 
 
+@router.get("/{id}/summary", response_model=shapes.Summary)
+def summarize_match(owner: Owner, id: Id) -> Any:
+    """Its entry in the list. It holds no position, so a client can learn who plays before it asks for a view."""
+    return views.summary(owner, owner.lab.get(id))
+
+
 @router.get("/{id}/game", response_model=shapes.Rules)
 def game_of_match(viewer: Viewer, id: Id) -> Any:
     """Its game, with the payoff table if it has one."""
