@@ -1,0 +1,19 @@
+// Why a match or tournament is paused, and what to do about it.
+
+import { h } from "./dom.js";
+
+const ADVICE = {
+  interrupted:
+    "The run was interrupted: the process that played it has gone. All that was recorded is safe. Resume to go on.",
+  time_limit: "A game used up its time for one run. Resume to give it as long again.",
+  budget: "This burst of play is over. Resume for another, or run it to the end.",
+  human: "A human competitor is to move. Play the current game, then resume.",
+  process_unknown:
+    "A model was called, and what came of the call is unknown: it may have been billed. Reconcile that Process in the " +
+    "match, by retrying or abandoning it, and then resume. Nothing is sent again until you do.",
+};
+
+export function advice({ status, reason }, ...actions) {
+  if (status !== "paused" || reason === "requested") return null;
+  return h(".notice", { role: "status" }, h("p", ADVICE[reason?.split(":")[0]] ?? reason), actions);
+}

@@ -1,0 +1,70 @@
+// How a match stands, and the commands that fit.
+
+import { advice } from "../advice.js";
+import { hasEnded } from "../api.js";
+import { h } from "../dom.js";
+import { signed, words } from "../format.js";
+import { badge, button, href } from "../widgets.js";
+
+function sentence({ live, seat }) {
+  if (live.status === "completed" || live.outcome) {
+    const returns = (live.outcome ?? live).returns.map((value, each) => `${live.names[each]} ${signed(value)}`);
+    return `${words(live.reason)}: ${returns.join(", ")}`;
+  }
+  if (live.status === "paused" && live.reason) return words(live.reason.split(":")[0]);
+  if (live.reason) return live.reason.includes(" ") ? live.reason : words(live.reason);
+  if (live.status === "ready" && live.humans.includes(seat) && live.actors.includes(seat)) return "Your move";
+  return `${live.actors.map((actor) => live.names[actor]).join(" and ")} to move`;
+}
+
+export const standing = ({ session }) =>
+  h(".standing", { role: "status" }, badge(session.live.status), h("span", sentence(session)));
+
+/** Giving up a two-player game that is only won or lost. */
+function resignation({ live, rules, seat }) {
+  const fits = live.humans.includes(seat) && rules?.seats === 2 && !rules.hidden && !rules.simultaneous;
+  return fits && { reason: "resignation", returns: seat ? rules.returns.toReversed() : rules.returns };
+}
+
+export function controls({ session, isOwner }, openBranch) {
+  const { live, busy } = session;
+  const { status, run_revision } = live;
+  const tournament = live.origin?.tournament;
+  const automatic = status === "ready" && live.actors.some((seat) => !live.humans.includes(seat));
+  const command = (label, name, enabled, { body, question, ...props } = {}) => {
+    const send = () => enabled && (!question || confirm(question)) && session.command(name, body);
+    return button(label, send, { "aria-disabled": !enabled || busy, ...props });
+  };
+  if (!isOwner) return automatic && h(".row.commands", command("Run", "run", true, { class: "primary" }));
+
+  const outcome = resignation(session);
+  const [label, name, enabled, body] = {
+    running: ["Pause", "pause", true, { run_revision }],
+    paused: ["Resume", "resume", true],
+  }[status] ?? ["Run", "run", automatic];
+  const isUnsettled = live.reason?.startsWith("process_unknown");
+  const researcher = href(session.path, { seat: "all" });
+  const question = "End this match? It cannot be resumed, but you can branch from any position.";
+  return [
+    advice(live, isUnsettled && session.seat != null && h("a", { href: researcher }, "Reconcile it as the researcher")),
+    !live.verified && h("p.notice", "The rules that made this match are not installed, so it is shown unverified."),
+    tournament &&
+      h(
+        "p.muted",
+        "A fixture of ",
+        h("a", { href: href(`/tournaments/${tournament}`) }, `tournament ${tournament}`),
+        ".",
+      ),
+    h(
+      ".row.wrap.commands",
+      !hasEnded(live) &&
+        !tournament && [
+          command("Step", "step", automatic),
+          command(label, name, enabled, { body, class: enabled && "primary" }),
+          command("Stop", "stop", true, { body: { run_revision }, question }),
+          outcome && command("Resign", "stop", true, { body: { run_revision, outcome }, question }),
+        ],
+      live.verified && button("Branch here", openBranch),
+    ),
+  ];
+}

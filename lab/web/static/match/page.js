@@ -1,0 +1,85 @@
+// The page of one match: the board, with the replay beside it and the facts around it.
+
+import { get, hasEnded } from "../api.js";
+import { h } from "../dom.js";
+import { words } from "../format.js";
+import { mountRenderer } from "../renderers/index.js";
+import { remember, report } from "../widgets.js";
+import { about } from "./about.js";
+import { analysisPanel } from "./analyses.js";
+import { branchDialog } from "./branch.js";
+import { controls, standing } from "./controls.js";
+import { decisionPanel } from "./decision.js";
+import { evidencePanel } from "./evidence.js";
+import { moveList } from "./moves.js";
+import { rewardPlot } from "./plot.js";
+import { replayKeys, scrubber } from "./scrubber.js";
+import { Session } from "./session.js";
+
+const SETTLE = 250; // milliseconds before the address follows the scrubber; browsers ration changes to it
+
+/** Unless the address says otherwise, a match that a human is still playing opens as that seat. */
+async function viewer({ me, query, signal }, id) {
+  if (me.match != null) return me.seat;
+  if (query.seat) return query.seat === "all" ? null : Number(query.seat);
+  const match = await get(`/matches/${id}/summary`, {}, signal);
+  return hasEnded(match) ? null : (match.humans[0] ?? null);
+}
+
+export async function matchPage(page, id) {
+  const { me, query, signal } = page;
+  const session = await Session.open(id, await viewer(page, id), signal);
+  const { handle } = session;
+  const context = {
+    session,
+    redraw,
+    isOwner: me.match == null,
+    analyses: query.analyses?.split(",") ?? [],
+    /** The address's query for what is on show. */
+    query: () => ({
+      seat: session.seat ?? "all",
+      at: session.at < session.live.at ? session.at : null,
+      analyses: context.analyses.join(),
+    }),
+  };
+  const [moves, plot, analyses, evidence, branch, facts] = [
+    moveList,
+    rewardPlot,
+    analysisPanel,
+    evidencePanel,
+    branchDialog,
+    about,
+  ].map((panel) => panel(context));
+  let timer;
+
+  function redraw() {
+    if (signal.aborted) return;
+    page.draw(
+      h(
+        ".match",
+        h("section.board", { "aria-label": "Board", unmanaged: true }),
+        h(
+          ".side",
+          h("section.card.replay", { "aria-label": "Replay" }, standing(context), moves(), scrubber(session)),
+          controls(context, branch.open),
+          evidence(),
+          analyses(),
+          decisionPanel(handle.getSnapshot()),
+        ),
+        h(".info", facts(), plot()),
+      ),
+      branch.describe(),
+    );
+    clearTimeout(timer);
+    timer = setTimeout(() => signal.aborted || remember(session.path, context.query()), SETTLE);
+  }
+
+  document.title = `${words(session.live.name)} #${id} · gamelab`;
+  handle.subscribe(redraw);
+  handle.select(/^\d+$/.test(query.at) ? Number(query.at) : null);
+  addEventListener("keydown", replayKeys(session), { signal });
+  const unmount = await mountRenderer(document.querySelector(".board"), handle, report);
+  if (signal.aborted) return unmount?.();
+  signal.addEventListener("abort", () => unmount?.());
+  await session.follow();
+}

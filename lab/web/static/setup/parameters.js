@@ -1,0 +1,52 @@
+// Fields for the declared parameters of a game or a player. A choice is `{name, texts}`: what was typed, by parameter.
+
+import { h } from "../dom.js";
+import { capital, words } from "../format.js";
+import { checkbox, field, input } from "../widgets.js";
+
+const textOf = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+
+export const choiceOf = ({ name, parameters = {} }) => ({
+  name,
+  texts: Object.fromEntries(Object.entries(parameters).map(([key, value]) => [key, textOf(value)])),
+});
+
+/** Text that is not JSON goes as it is, and the server says what is wrong with it. */
+function valueOf(text, kinds) {
+  if (kinds?.every((kind) => kind === "str" || kind === "game")) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+const declared = (choice, entries) => entries.find((entry) => entry.name === choice.name)?.parameters ?? [];
+
+/** The choice as the API takes it. */
+export function specOf(choice, entries) {
+  const kinds = (key) => declared(choice, entries).find(({ name }) => name === key)?.kinds;
+  const given = Object.entries(choice.texts).filter(([, text]) => text !== "");
+  if (!given.length) return choice.name;
+  return {
+    name: choice.name,
+    parameters: Object.fromEntries(given.map(([key, text]) => [key, valueOf(text, kinds(key))])),
+  };
+}
+
+function parameterField({ name, kinds, default: usual, required, low, high, doc }, { texts }, edit) {
+  const [label, set] = [capital(words(name)), edit((text) => (texts[name] = String(text)))];
+  if (kinds.join() === "bool") {
+    return h(".field", checkbox(label, (texts[name] ?? String(usual)) === "true", set), h("small", doc));
+  }
+  const isNumber = kinds.every((kind) => kind === "int" || kind === "float");
+  const bounds = isNumber && { type: "number", min: low, max: high, step: kinds.includes("float") ? "any" : 1 };
+  const placeholder = usual == null ? null : textOf(usual);
+  return field(label, input(texts[name], set, { required, placeholder, ...bounds }), doc);
+}
+
+export const parameterFields = (choice, entries, edit) =>
+  declared(choice, entries).map((parameter) => parameterField(parameter, choice, edit));
+
+export const needsParameters = (choice, entries) =>
+  declared(choice, entries).some(({ name, required }) => required && !choice.texts[name]);
