@@ -8,6 +8,7 @@ from typing import Any
 from ..core.errors import PlayerError, Unsupported
 from ..core.types import INVALID_ACTION
 from ..kernels.row import CHANCE
+from .errors import RulesError
 from .rules import Position, Rules
 
 SPARE_STEPS = 5000  # positions that the search may try, beyond the length of the history
@@ -76,7 +77,11 @@ class Resampler:
                 del path[-1], untried[-1]
                 continue
             self._budget -= 1
-            if (child := advance(self._rules, position, step)).recall[self._seat] in self._recalled:
+            try:
+                child = advance(self._rules, position, step)
+            except RulesError:
+                continue  # play would have stopped there, so it is not what happened
+            if child.recall[self._seat] in self._recalled:
                 made = {seat: count + (seat in position.options) for seat, count in made.items()}
                 path.append((step, child))
                 untried.append((self._steps(child, made), made))

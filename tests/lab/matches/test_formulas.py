@@ -63,6 +63,17 @@ def test_a_humans_move_into_a_fault_is_kept(lab):
     assert (match.status, match.decisions[0].action) == ("stopped", "b")
 
 
+def test_a_fault_after_a_hidden_move_that_was_not_played_does_not_stop_a_search(lab):
+    rules = counting(
+        actors="lambda n: n % 2",
+        transition="lambda n, move: 1 // 0 if n == 0 and move.id == 'b' else n + 1",
+        terminal="lambda n: n == 2",
+        observation="lambda n, seat: n",
+    )
+    match = lab.create(inline(rules), [strategy("'a'"), "mcts(simulations=20)"], seed=0)
+    assert lab.run(match.id, revision=0).status == "completed"
+
+
 def test_a_runaway_strategy_fails_its_match_and_no_move_is_made(lab):
     match = lab.run(lab.create("kuhn_poker", [strategy("'x' * 10**9"), "random"], seed=0).id, revision=0)
     assert (match.status, len(match.decisions)) == ("failed", 0) and "out of fuel" in match.reason
