@@ -1,6 +1,6 @@
 // The lists of matches and of tournaments.
 
-import { get, upload } from "./api.js";
+import { get, upload } from "./server.js";
 import { h } from "./dom.js";
 import { count, plural, signed, words } from "./format.js";
 import { resource } from "./resource.js";

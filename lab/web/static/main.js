@@ -1,6 +1,6 @@
 // The header, and which page an address shows.
 
-import { get, shareToken, useToken } from "./api.js";
+import { get, shareToken, useToken } from "./server.js";
 import { h, render } from "./dom.js";
 import { matchList, tournamentList } from "./lists.js";
 import { matchPage } from "./match/page.js";

@@ -1,6 +1,6 @@
 // Parts that several pages use.
 
-import { download, withQuery } from "./api.js";
+import { download, withQuery } from "./server.js";
 import { h, render } from "./dom.js";
 import { count, words } from "./format.js";
 

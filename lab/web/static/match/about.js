@@ -1,6 +1,6 @@
 // What a match is, whose view is shown, and what can be done with the record.
 
-import { get, hasEnded } from "../api.js";
+import { get, hasEnded } from "../server.js";
 import { h } from "../dom.js";
 import { capital, words } from "../format.js";
 import { button, exports, facts, field, go, href, reporting, select, when } from "../widgets.js";

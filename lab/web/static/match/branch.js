@@ -1,6 +1,6 @@
 // The dialog that starts a new match from the position on show.
 
-import { get } from "../api.js";
+import { get } from "../server.js";
 import { h } from "../dom.js";
 import { plural } from "../format.js";
 import { button, field, go, input, problem, reporting } from "../widgets.js";

@@ -1,7 +1,7 @@
 // How a match stands, and the commands that fit.
 
 import { advice } from "../advice.js";
-import { hasEnded } from "../api.js";
+import { hasEnded } from "../server.js";
 import { h } from "../dom.js";
 import { signed, words } from "../format.js";
 import { badge, button, href } from "../widgets.js";

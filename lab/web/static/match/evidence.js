@@ -1,6 +1,6 @@
 // The Processes that the viewer may see up to the position on show, and the way to settle one whose outcome is unknown.
 
-import { change } from "../api.js";
+import { change } from "../server.js";
 import { h } from "../dom.js";
 import { number, plural, words } from "../format.js";
 import { resource } from "../resource.js";

@@ -1,6 +1,6 @@
 // The page of one match: the board, with the replay beside it and the facts around it.
 
-import { get, hasEnded } from "../api.js";
+import { get, hasEnded } from "../server.js";
 import { h } from "../dom.js";
 import { words } from "../format.js";
 import { mountRenderer } from "../renderers/index.js";

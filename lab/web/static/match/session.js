@@ -1,6 +1,6 @@
 // One open match, as one viewer sees it: how it stands, which checkpoint is selected, and the handle that renderers get.
 
-import { change, get, hasEnded, watch } from "../api.js";
+import { change, get, hasEnded, watch } from "../server.js";
 import { clamp } from "../format.js";
 import { resource } from "../resource.js";
 import { report, reporting } from "../widgets.js";

@@ -1,6 +1,6 @@
 // The form that sets up a match or a tournament, made from the server's catalogue.
 
-import { ask, change, get, save } from "../api.js";
+import { ask, change, get, save } from "../server.js";
 import { h } from "../dom.js";
 import { range } from "../format.js";
 import { resource } from "../resource.js";

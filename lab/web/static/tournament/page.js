@@ -1,7 +1,7 @@
 // The page of one tournament: its controls, live results and fixtures.
 
 import { advice } from "../advice.js";
-import { change, get, hasEnded, watch } from "../api.js";
+import { change, get, hasEnded, watch } from "../server.js";
 import { h } from "../dom.js";
 import { capital, count, signed, words } from "../format.js";
 import { resource } from "../resource.js";
