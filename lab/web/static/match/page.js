@@ -3,7 +3,7 @@
 import { get, hasEnded } from "../server.js";
 import { h } from "../dom.js";
 import { words } from "../format.js";
-import { mountRenderer } from "../renderers/index.js";
+import { mountRenderer } from "../boards/index.js";
 import { remember, report } from "../widgets.js";
 import { about } from "./about.js";
 import { analysisPanel } from "./analyses.js";
