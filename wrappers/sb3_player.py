@@ -58,6 +58,8 @@ class Sb3Model(NetworkPlayer):
     def network(self, observations: Any, masks: Any) -> Any:
         import torch
 
+        from .sparse import SparsePolicy
+
         policy = self.model.policy
         if self._normalizer is not None:
             observations = self._normalizer.normalize_obs(observations)
@@ -69,6 +71,9 @@ class Sb3Model(NetworkPlayer):
             tensor, allowed = policy.obs_to_tensor(observations)[0], torch.as_tensor(masks, device=policy.device)
             if hasattr(policy, "q_net"):
                 return policy.q_net(tensor).masked_fill(~allowed, -np.inf).argmax(1).cpu().numpy()
+            if isinstance(policy, SparsePolicy):
+                distribution: Any = policy.get_distribution(tensor, masks)
+                return distribution.probabilities().cpu().numpy()
             logits = policy.get_distribution(tensor).distribution.logits
             return logits.masked_fill(~allowed, -np.inf).softmax(1).cpu().numpy()
 
@@ -125,13 +130,16 @@ def _read(path: Path) -> bytes:
 def _load(path: Path, content: bytes) -> Any:
     require_train()
     from sb3_contrib import TQC, MaskablePPO
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
     from stable_baselines3 import DQN, PPO, SAC, TD3
+    from stable_baselines3.common.save_util import json_to_data
 
     off_policy = {"dqn": DQN, "sac": SAC, "td3": TD3, "tqc": TQC}
     try:
-        module = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("data"))["policy_class"]["__module__"]
-        family = next((each for name, each in off_policy.items() if name in module.split(".")), None)
-        algorithm: Any = family or (MaskablePPO if "maskable" in module else PPO)
+        saved = json.loads(zipfile.ZipFile(io.BytesIO(content)).read("data"))["policy_class"]
+        policy = json_to_data(json.dumps({"class": saved}))["class"]
+        family = next((each for name, each in off_policy.items() if name in policy.__module__.split(".")), None)
+        algorithm: Any = family or (MaskablePPO if issubclass(policy, MaskableActorCriticPolicy) else PPO)
         small: Any = {"buffer_size": 1} if family else {"n_steps": 2, "batch_size": 2}  # playing needs no buffers
         return algorithm.load(io.BytesIO(content), device="cpu", n_envs=1, **small)
     except Exception as error:

@@ -22,6 +22,7 @@ def train(
     seconds: Annotated[float | None, typer.Option(help="Stop after this long.")] = None,
     out: Annotated[Path | None, typer.Option(help="Where to save. By default a new file named after the game.")] = None,
     envs: Annotated[int | None, typer.Option(help="How many games run at once.")] = None,
+    policy: Annotated[str | None, typer.Option(help="The network: dense, sparse (chess's default) or chess.")] = None,
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:
@@ -42,6 +43,7 @@ def train(
             seconds=seconds,
             path=path,
             num_envs=envs,
+            policy=policy,
             seed=seed,
             progress=progress,
         )

@@ -14,6 +14,7 @@ from ...envs.core.files import replacing
 from ...envs.core.seeds import checked_seed
 from ...wrappers import sb3_env
 from ...wrappers.sb3_player import model_path
+from .policies import policy_settings
 
 DEFAULT_STEPS = 1_000_000
 ROLLOUT, LEARNING_RATE = 32, 1e-3
@@ -31,6 +32,7 @@ def train(
     seconds: float | None = None,
     path: str | Path | None = None,
     num_envs: int | None = None,
+    policy: str | None = None,
     seed: int | None = None,
     progress: Callable[[float], None] | None = None,
     **settings: Any,
@@ -65,9 +67,10 @@ def train(
         "learning_rate": LEARNING_RATE,
         "device": "cpu",
         **(STEPWISE if stepwise else {}),
+        **policy_settings(game, policy),
     }
     try:
-        model = algorithm("MlpPolicy", env, seed=seed % 2**32, **(defaults | settings))
+        model = algorithm(env=env, seed=seed % 2**32, **(defaults | settings))
     except (TypeError, ValueError, RuntimeError, AssertionError) as error:
         raise SpecError(f"{algorithm.__name__} refuses these settings: {error}") from error
     began = time.monotonic()
