@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from scipy import special
 
 TAIL = 0.025
+ORDINARY = 4  # standard deviations from the mean, within which Student's interval allows for a result
+ENOUGH = 40  # results to measure that spread by
 Bounds = tuple[float, float]
 
 
@@ -58,13 +60,15 @@ class Interval(NamedTuple):
 def _margins(sample: Sample, bounds: Bounds, tail: float) -> tuple[float, float]:
     """How far below and above the mean of two or more results the truth may lie."""
     count, mean = sample.count, sample.total / sample.count
-    # Results too rare to have appeared could still have this probability, and lie at a bound.
-    unseen = 1 - tail ** (1 / count)
-    down, up = unseen * (mean - bounds[0]), unseen * (bounds[1] - mean)
+    deviation = math.sqrt(sample.squares / (count - 1))
+    # Results too rare to have appeared could still have this probability, and lie at a bound. That needs an allowance
+    # only as far as the bound lies beyond the ordinary spread, which a few results cannot be trusted to show.
+    unseen, ordinary = 1 - tail ** (1 / count), ORDINARY * deviation * min(1, count / ENOUGH)
+    down, up = (unseen * max(0, room - ordinary) for room in (mean - bounds[0], bounds[1] - mean))
     if sample.is_constant(bounds):
         return down, up
     scale = float(special.stdtrit(count - 1, 1 - tail)) ** 2 / count
-    student = math.sqrt(scale * sample.squares / (count - 1))
+    student = math.sqrt(scale) * deviation
     # A mean further into the long tail would have a larger variance, by cubes / squares for each unit. `lean` is how
     # far that alone would reach. Added in quadrature, it matters only where a few large results carry the mean.
     lean = scale * sample.cubes / sample.squares

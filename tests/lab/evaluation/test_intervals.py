@@ -51,8 +51,17 @@ def test_holdem_is_covered_at_every_size(players):
     assert all(calibration.coverage(population, (-20000, 20000), size, 2000)[0] > 0.93 for size in calibration.SIZES)
 
 
-def test_kuhns_exact_value_is_covered_95_times_in_100():
-    assert 0.93 <= calibration.kuhn_coverage("nash", "random", 200) <= 0.97
+@pytest.mark.parametrize("pairs", [50, pytest.param(200, marks=pytest.mark.slow)])
+def test_kuhns_exact_value_is_covered_95_times_in_100(pairs):
+    assert 0.93 <= calibration.kuhn_coverage("nash", "random", pairs) <= 0.97
+
+
+@pytest.mark.parametrize("spread", [0.1, 0.2, 0.4])
+@pytest.mark.parametrize("count", [5, 50])
+def test_a_rare_loss_beyond_an_ordinary_spread_is_covered(spread, count):
+    for losses in 1, 4, 30:
+        population = np.append(np.linspace(-spread, spread, 100 - losses), [-1] * losses)
+        assert calibration.coverage(population, (-1, 1), count, 400)[0] > 0.9
 
 
 def test_schedules_are_complete_and_fair():
