@@ -95,11 +95,15 @@ def _players(pairs: list[str] | None) -> dict[int, str] | None:
     return {int(seat): spec for seat, _, spec in split} or None
 
 
-def _naming(lab: "Lab", id: str, revision: int | None, key: str | None) -> dict[str, Any]:
+def require_revision_with_key(revision: int | None, key: str | None) -> None:
     if key is not None and revision is None:
         raise typer.BadParameter(
             "it needs --revision, so that a repeat is the same request", param_hint="--attempt-key"
         )
+
+
+def _naming(lab: "Lab", id: str, revision: int | None, key: str | None) -> dict[str, Any]:
+    require_revision_with_key(revision, key)
     return {"revision": lab.get(id).revision if revision is None else revision, "attempt_key": key}
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from .matches import DB, Db, Key, MaxBytes, MaxDecisions, MaxSeconds, Principal, opened
+from .matches import DB, Db, Key, MaxBytes, MaxDecisions, MaxSeconds, Principal, opened, require_revision_with_key
 from .output import STYLE, Json, Seed, progress_bar, report, say
 
 if TYPE_CHECKING:
@@ -225,12 +225,9 @@ def write_spec(id: Id, db: Db = DB, principal: Principal = "local") -> None:
 
 
 def _naming(lab: "Lab", id: str, revision: int | None, key: str | None) -> dict[str, Any]:
+    require_revision_with_key(revision, key)
     if revision is not None:
         return {"revision": revision, "attempt_key": key}
-    if key is not None:
-        raise typer.BadParameter(
-            "it needs --revision, so that a repeat is the same request", param_hint="--attempt-key"
-        )
     now = lab.inspect_tournament(id)
     return {"revision": now.revision, "run_revision": now.run_revision}
 

@@ -18,7 +18,7 @@ from ..matches.records import Setup, Stored
 from ..matches.seats import Roster
 from .analyses import chosen
 from .books import Opening, read_book
-from .tally import Sprt
+from .sprt import Sprt
 
 MAX_COMPETITORS, MAX_FIXTURES, MAX_OPENING, NAME_LENGTH = 128, 10_000_000, 1000, 190
 

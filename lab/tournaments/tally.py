@@ -11,12 +11,10 @@ from ..evaluation.intervals import Bounds
 from ..evaluation.schedule import Pairing, seatings
 from ..evaluation.units import unit_of
 from .counts import WHOLE, Counts, Entrant, Meeting, Turnout
-from .measures import Played, played
+from .measures import Played
 from .results import Results
 from .sprt import Sprt, Verdict
 from .summary import summarize
-
-__all__ = ["Played", "Sprt", "Tally", "played"]
 
 REMEMBERED = 4096  # fingerprints, shared among the pairings
 MAX_REASONS, REASON_LENGTH, OTHER = 100, 300, "other reasons"

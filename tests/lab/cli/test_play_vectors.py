@@ -1,6 +1,5 @@
 import json
 
-from gamelab.envs import load_game
 from tests.support import Darts
 
 
@@ -13,8 +12,6 @@ def test_act_reads_negative_numbers_and_vectors(gamelab):
     gamelab("match", "create", "pendulum", "human")
     assert json.loads(gamelab("match", "act", 1, -0.5, "--json"))["decisions"][0]["action"] == [-0.5]
     gamelab("match", "act", 1, 1, "--sat", 0, fails=True)
-    gamelab(
-        "match", "create", Darts.game_type.short_name, *["human"] * load_game(Darts.game_type.short_name).num_players()
-    )
+    gamelab("match", "create", Darts.game_type.short_name, "human", "human")
     gamelab("match", "act", 2, 0, -1, 1, "--seat", 0)
     assert json.loads(gamelab("match", "inspect", 2, "--json"))["decisions"][0]["action"] == [0, -1, 1]

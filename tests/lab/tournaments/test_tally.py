@@ -12,8 +12,10 @@ from benchmarks import calibration
 from gamelab.envs import SpecError, load_game
 from gamelab.envs.games.holdem.equity import equity
 from gamelab.lab.evaluation.schedule import pairings, seatings
+from gamelab.lab.tournaments.measures import Played, played
 from gamelab.lab.tournaments.reports import write_csv, write_html
-from gamelab.lab.tournaments.tally import Played, Sprt, Tally, played
+from gamelab.lab.tournaments.sprt import Sprt
+from gamelab.lab.tournaments.tally import Tally
 from tests.support import THREE_PLAYERS
 
 LINES, POKER = load_game("tic_tac_toe"), load_game("holdem")
