@@ -39,7 +39,8 @@ def _print(path: Path, done: "Imported") -> None:
     if len(done.refused) > SHOWN:
         say(f"Refused {len(done.refused) - SHOWN:,} more, which --json lists.")
     ids = list(dict.fromkeys(done.matches[at].id for at in (0, -1))) if done.matches else []
-    say(f"{path}: {done}." + f" Match{'es' * (len(ids) > 1)} {' to '.join(ids)}." * bool(ids))
+    summary = done if done.matches or done.duplicates or done.refused else "it holds no games"
+    say(f"{path}: {summary}." + f" Match{'es' * (len(ids) > 1)} {' to '.join(ids)}." * bool(ids))
 
 
 def import_files(
@@ -66,7 +67,7 @@ def import_files(
                 whole = False
             else:
                 (_print_json if as_json else _print)(path, done)
-                whole &= not done.refused
+                whole &= not done.refused and bool(done.matches or done.duplicates)
     if not whole:
         raise typer.Exit(1)
 

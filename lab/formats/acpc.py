@@ -15,6 +15,7 @@ from .entry import Entry, Lines, Source, claims_in, closed, is_from, source_of
 from .hands import Bet, Hand, card_text, cards_in, hand_of, play
 
 STANDARD = "holdem(big_blind=100,small_blind=50,stack=[20000,20000])"
+MAX_BETTING = 2**16  # characters
 _OURS = re.compile(r"# gamelab match (\d+), (.*)")
 _NUMBER = r"[-+]?\d{1,20}(?:\.\d{0,20})?"
 _STATE = re.compile(rf"STATE:(\d{{1,18}}):([^:]*):([^:]*):({_NUMBER})\|({_NUMBER}):([^:|]*)\|([^:|]*)", re.ASCII)
@@ -34,7 +35,7 @@ def split(lines: Lines) -> Iterator[tuple[int, tuple[str, str | None, str | None
 
 def _bets(betting: str, big_blind: int) -> Iterator[Bet]:
     """A log's raise is a total for the hand, and ours for the street."""
-    if not _BETTING.fullmatch(betting):
+    if len(betting) > MAX_BETTING or not _BETTING.fullmatch(betting):
         raise Unsupported(f"The betting {shown(betting)} is not that of no-limit hold'em, such as 'r300c/cr900f'.")
     highest = big_blind
     for street, actions in enumerate(betting.split("/")):

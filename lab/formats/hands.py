@@ -35,7 +35,7 @@ class Hand:
     board: list[int] = dataclasses.field(default_factory=list)
     bets: list[Bet] = dataclasses.field(default_factory=list)
     mucker: int | None = None  # the seat that gave up at the showdown
-    showdown: bool = False  # whether the betting ran to its end
+    showdown: bool = False  # whether it ended with hands shown or mucked
 
     @property
     def cards(self) -> list[int]:

@@ -16,6 +16,7 @@ import chess.pgn
 from ...envs import IllegalAction, SpecError, Unsupported, load_game
 from ...envs.core.errors import shown
 from ...envs.core.opponent import MAX_EXPLANATION, Choice
+from ...envs.games.chess.board import SIDE
 from ...envs.games.chess.notation import san_candidates
 from ..matches.reader import Reader
 from ..matches.records import Outcome, Record
@@ -168,8 +169,7 @@ def _play(state: Any, moves: list[str]) -> None:
         try:
             if move in _NULL_MOVES:
                 raise IllegalAction("It is a null move, which chess does not have.")
-            fits = san_candidates(state._row, state.current_player(), move) if not state.is_terminal() else []
-            legal = [action for action in fits if state.is_legal(action)]
+            legal = [*filter(state.is_legal, san_candidates(state._row, state._row[SIDE], move))]
             state.apply_action(legal[0] if len(legal) == 1 else state.move_to_action(move))
         except IllegalAction as error:
             board = state.board()
@@ -184,8 +184,10 @@ def read(text: Text, reader: Reader) -> Entry:
     tags = _ROSTER | text.tags | {"Result": _result(text)}
     if tags.get("Variant", "").strip().lower() not in _STANDARD:
         raise Unsupported(f"Its variant is {shown(tags['Variant'])}, and only standard chess can be imported.")
-    start = {"fen": tags["FEN"]} if tags.get("FEN") else {}
-    game = load_game("chess(auto_draw=false)", **start)
+    game = load_game("chess(auto_draw=false)")
+    game = load_game(game, fen=tags["FEN"]) if tags.get("FEN") else game
+    if len(text.moves) >= game.max_game_length():
+        raise Unsupported(f"It has {len(text.moves):,} plies, and a match has fewer than {game.max_game_length():,}.")
     state = game.new_initial_state()
     _play(state, text.moves)
     returns = RESULTS.get(tags["Result"])
@@ -199,8 +201,9 @@ def read(text: Text, reader: Reader) -> Entry:
 
 def _own_tags(record: Record) -> dict[str, str]:
     (white, black), returns = record.setup.seats, result_of(record)
-    result = "*" if returns is None else "1/2-1/2" if returns[0] == returns[1] else "1-0"
-    result = "0-1" if returns and returns[0] < returns[1] else result
+    result = "*"
+    if returns:
+        result = "1/2-1/2" if returns[0] == returns[1] else "1-0" if returns[0] > returns[1] else "0-1"
     date = time.strftime("%Y.%m.%d", time.gmtime(record.birth.created))
     tags = {"Date": date, "White": white.name, "Black": black.name, "Result": result}
     if (fen := record.birth.start.position) != chess.STARTING_FEN:

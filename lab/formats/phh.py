@@ -74,7 +74,7 @@ def _literal(value: Any) -> str:
 
 def _exact(name: str, value: Any) -> Fraction:
     if type(value) not in (int, Decimal) or not Decimal(value).is_finite() or not -MAX_CHIPS <= value <= MAX_CHIPS:
-        raise SpecError(f"{name} must be known amounts of at most {MAX_CHIPS:,}, not {shown(str(value))}.")
+        raise SpecError(f"An amount in {name} is a number up to {MAX_CHIPS:,}, not {_literal(value)[:60]}.")
     if (value and Decimal(value).adjusted() < -MAX_PLACES) or 10**MAX_PLACES % Fraction(value).denominator:
         raise SpecError(f"{name} has {shown(str(value))}, which has more than {MAX_PLACES} decimal places.")
     return Fraction(value)

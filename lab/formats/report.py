@@ -53,7 +53,7 @@ class Imported:
     def __init__(self, reader: Reader, format: str) -> None:
         self.format, self.duplicates = format, 0
         self._scratch = scratch = apsw.Connection("")
-        scratch.execute("PRAGMA cache_size = -256; CREATE TABLE seen (key PRIMARY KEY, n) WITHOUT ROWID")
+        scratch.execute("PRAGMA cache_size = -256; CREATE TABLE seen (key PRIMARY KEY, n) WITHOUT ROWID; BEGIN")
         self.matches = Spool(scratch, "matches", 1, lambda match: Match(reader, reader.record(match)))
         self.refused = Spool(scratch, "refused", 3, Refusal)
 

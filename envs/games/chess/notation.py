@@ -2,19 +2,22 @@
 
 import functools
 import operator
+import struct
 from collections.abc import Sequence
 
 import chess
 
 from ...core.errors import SpecError, shown
-from ...kernels.bits import WORD, i64
+from ...kernels.bits import i64
 from . import actions
 from .board import CASTLING, CLOCK, COLOURS, EN_PASSANT, MOVE_NUMBER, PIECES, SIDE
 
 MAX_COUNTER = 1_000_000
 _ORIGINS: list[int] = actions.ORIGIN.tolist()
 _TARGETS: list[int] = actions.TARGET.tolist()
-_RANKS = operator.itemgetter(*(slice(first, first + 8) for first in range(56, -1, -8)))
+_BOARDS = struct.Struct("<7q")
+_RANKS = operator.itemgetter(*(slice(rank, None, 8) for rank in range(7, -1, -1)))
+_CASTLING = {"O-O": actions.CASTLE_SHORT, "O-O-O": actions.CASTLE_LONG}
 _RUNS = [("1" * length, str(length)) for length in range(8, 1, -1)]
 _RIGHTS = (("K", chess.H1), ("Q", chess.A1), ("k", chess.H8), ("q", chess.A8))
 
@@ -45,18 +48,24 @@ def position_cells(board: chess.Board) -> list[int]:
     return [*map(i64, boards), int(board.turn == chess.BLACK), board.halfmove_clock, board.fullmove_number]
 
 
+@functools.lru_cache(maxsize=2048)
+def _rank_text(rank: bytes) -> str:
+    """A rank in FEN, from its byte of each piece's board and of White's. A move changes at most two ranks."""
+    cells = ["1"] * 8
+    for letters, files in zip(("pP", "nN", "bB", "rR", "qQ", "kK"), rank, strict=False):
+        while files:
+            file = files.bit_length() - 1
+            cells[file] = letters[rank[-1] >> file & 1]
+            files ^= 1 << file
+    text = "".join(cells)
+    for run, digit in _RUNS:
+        text = text.replace(run, digit)
+    return text
+
+
 def fen_of(row: Sequence[int]) -> str:
     """Written here because the lab needs one for every decision, and python-chess takes several times as long."""
-    cells, black = ["1"] * 64, row[COLOURS + 1]
-    for letters, squares in zip(("Pp", "Nn", "Bb", "Rr", "Qq", "Kk"), row[PIECES:COLOURS], strict=True):
-        squares &= WORD
-        while squares:
-            square = squares.bit_length() - 1
-            cells[square] = letters[black >> square & 1]
-            squares ^= 1 << square
-    placement = "/".join(_RANKS("".join(cells)))
-    for run, digit in _RUNS:
-        placement = placement.replace(run, digit)
+    placement = "/".join(map(_rank_text, _RANKS(_BOARDS.pack(*row[PIECES : COLOURS + 1]))))
     rights = "".join([letter for letter, square in _RIGHTS if row[CASTLING] >> square & 1]) or "-"
     passed = chess.SQUARE_NAMES[row[EN_PASSANT].bit_length() - 1] if row[EN_PASSANT] else "-"
     return f"{placement} {'wb'[row[SIDE]]} {rights} {passed} {row[CLOCK]} {row[MOVE_NUMBER]}"
@@ -81,40 +90,34 @@ def _actions_by_squares(side: int) -> dict[str, list[int]]:
     return found
 
 
-@functools.lru_cache(maxsize=8192)
-def _san_origins(side: int, san: str) -> tuple[int, dict[int, int], int]:
-    """The kind of piece that SAN moves, its action from each square that fits (as a bit), and all those squares."""
-    if san.startswith("O-O"):
-        action = {"O-O": actions.CASTLE_SHORT, "O-O-O": actions.CASTLE_LONG}.get(san.rstrip("+#"))
-        king = 1 << (actions.E1 ^ 56 * side)
-        return actions.KING, {king: action} if action else {}, king if action else 0
-    if not (found := chess.SAN_REGEX.match(san)):
-        return 0, {}, 0
-    piece, file, rank, target, promotion = found.groups()
-    kind, file = "PNBRQK".index(piece or "P"), file or (None if piece else target[0])
-    becomes = "pnbrqk".index(promotion[-1].lower()) if promotion else actions.QUEEN
-    if bool(promotion) != (not piece and target[1] in "18"):
-        return 0, {}, 0
-    origins = {
-        1 << square: action
-        for square, name in enumerate(chess.SQUARE_NAMES)
-        if file in (None, name[0]) and rank in (None, name[1])
-        for action in candidates(side, name + target)
-        if action < actions.CASTLE_LONG and actions.promotion_of(action) == becomes
-    }
-    return kind, origins, sum(origins)
-
-
-def san_candidates(row: Sequence[int], side: int, san: str) -> list[int]:
-    """The ids, legal or not, of the side's pieces that plain SAN could mean. Other spellings have none."""
-    kind, origins, squares = _san_origins(side, san)
-    movers, found = squares & row[PIECES + kind] & row[COLOURS + side], []
-    while movers:
-        found.append(origins[movers & -movers])
-        movers &= movers - 1
-    return found
-
-
 def candidates(side: int, uci: str) -> list[int]:
     """The ids that go between a UCI move's two squares: promotions and castling share them with other moves."""
     return _actions_by_squares(side).get(uci[:4], [])
+
+
+@functools.lru_cache(maxsize=2048)
+def _read_san(san: str) -> tuple[int, int, str, int]:
+    """The kind of piece, the squares that it may come from, its target, and `promotion_of` its action."""
+    if not (found := chess.SAN_REGEX.match(san)):
+        return 0, 0, "", 0
+    piece, file, rank, target, promotion = found.groups()
+    file = file or (None if piece else target[0])
+    squares = chess.BB_FILES[chess.FILE_NAMES.index(file)] if file else chess.BB_ALL
+    squares &= chess.BB_RANKS[int(rank) - 1] if rank else chess.BB_ALL
+    if bool(promotion) != (not piece and target[1] in "18"):
+        squares = 0
+    becomes = "pnbrqk".index(promotion[-1].lower()) if promotion else actions.QUEEN
+    return "PNBRQK".index(piece or "P"), squares, target, becomes
+
+
+def san_candidates(row: Sequence[int], side: int, san: str) -> list[int]:
+    """The ids, legal or not, that plain SAN could mean. Other spellings have none."""
+    if castling := _CASTLING.get(san.rstrip("+#")):
+        return [castling]
+    kind, squares, target, becomes = _read_san(san)
+    return [
+        action
+        for origin in chess.scan_forward(squares & row[PIECES + kind] & row[COLOURS + side])
+        for action in candidates(side, chess.SQUARE_NAMES[origin] + target)
+        if action < actions.CASTLE_LONG and actions.promotion_of(action) == becomes
+    ]

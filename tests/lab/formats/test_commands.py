@@ -11,6 +11,8 @@ def test_import_says_what_it_refused_and_fails(gamelab):
     Path("games.pgn").write_text(f"{GAME}1. e5 *\n")
     printed = gamelab("import", "games.pgn", fails=True)
     assert "Refused game 2, line 8: Move 1. e5" in printed and "1 imported, 0 already there, 1 refused" in printed
+    Path("empty.pgn").touch()
+    assert "holds no games" in gamelab("import", "empty.pgn", fails=True)
     first, second, _ = gamelab("import", "none.pgn", "games.pgn", "--json", fails=True).splitlines()
     assert "No such file" in json.loads(first)["error"]
     assert (json.loads(second)["duplicates"], json.loads(second)["refused"][0]["line"]) == (1, 8)

@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from gamelab.envs import SpecError, Unsupported
+from gamelab.lab import Lab
 from tests.lab.formats.support import HOSTILE, cause, counts, exported, only
 from tests.support import data
 
@@ -63,7 +64,7 @@ def test_other_poker_is_refused(lab):
     assert "'PO'" in lab.import_file(data("holdem/phh/other/antonius-blom-2009.phh")).refused[0].cause
 
 
-def test_our_hands_are_read_back_by_pokerkit_and_by_us(lab, other):
+def test_our_hands_are_read_back_by_pokerkit_and_by_us(lab, tmp_path):
     rng = random.Random(0)
     stacks = [[rng.choice([30, 70, 100, 150, 900, 2000]) for _ in range(2)] for _ in range(80)]
     made = [lab.create(f"holdem(stack={each})", ["random"] * 2, seed=seed) for seed, each in enumerate(stacks)]
@@ -73,7 +74,8 @@ def test_our_hands_are_read_back_by_pokerkit_and_by_us(lab, other):
     for format in ("phhs", "acpc"):
         text = exported(lab, format).encode()
         assert counts(lab.import_file(text)) == (0, 80, 0)
-        assert [match.position for match in other.import_file(text).matches] == [match.position for match in played]
+        with Lab(tmp_path / f"{format}.db") as other:
+            assert [each.position for each in other.import_file(text).matches] == [each.position for each in played]
 
 
 def test_pokerkit_reads_our_logs(lab):
@@ -152,9 +154,9 @@ def test_a_seat_sees_only_its_own_cards_and_a_branch_gets_the_recorded_board(lab
         (phh(*CHECKED, "p1 sm 3c3d", holes=("AsAd", "KsKd")), "was dealt AsAd"),
         (phh("p2 f", finishing_stacks=[11.8, 10.25]), "rules give [12.10, 9.95]"),
         (phh("p2 f", antes=[1, 1]), "antes"),
-        (phh("p2 f", starting_stacks=[1, "x"]), "known amounts"),
-        (phh("p2 f").replace("10.05", "1e999999999"), "known amounts"),
-        (phh("p2 f").replace("10.05", "inf"), "known amounts"),
+        (phh("p2 f", starting_stacks=[1, "x"]), "a number up to"),
+        (phh("p2 f").replace("10.05", "1e999999999"), "a number up to"),
+        (phh("p2 f").replace("10.05", "inf"), "a number up to"),
         (phh("p3 f"), "Cannot read the action"),
         ("variant = NT\n", "not valid TOML"),
     ],
