@@ -6,6 +6,7 @@ import { facts } from "../widgets.js";
 import { moveButton, playerBars, stateless } from "./shared.js";
 
 const MOST_BUTTONS = 60;
+const offered = new WeakMap(); // by handle: its latest moves, whose controls stay between turns and so keep the focus
 
 function form(key, label, fields, submit) {
   const onsubmit = (event) => {
@@ -35,7 +36,9 @@ function vectorForm({ id, min, max }, game) {
 
 /** Buttons for plain moves, or a list if there are many, and a form for each that takes an amount or a vector. */
 export function moveForms(snapshot, game) {
-  const plain = snapshot.legal_moves.filter((move) => move.min == null).map((move) => move.id);
+  if (snapshot.legal_moves.length) offered.set(game, snapshot.legal_moves);
+  const moves = (snapshot.playing && snapshot.at === snapshot.latest.at && offered.get(game)) || [];
+  const plain = moves.filter((move) => move.min == null).map((move) => move.id);
   const list = () =>
     h(
       "label.field",
@@ -48,18 +51,22 @@ export function moveForms(snapshot, game) {
     );
   return h(
     ".moves",
+    { class: !snapshot.legal_moves.length && "waiting" },
     plain.length > MOST_BUTTONS
       ? form("list", "Play", list(), ([id]) => game.submit(id))
       : plain.map((id) => moveButton(snapshot, game, id, {}, id)),
-    snapshot.legal_moves
+    moves
       .filter((move) => move.min != null)
       .map((move) => (Array.isArray(move.min) ? vectorForm : amountForm)(move, game)),
   );
 }
 
-export default stateless((snapshot, game) => [
-  playerBars(snapshot),
-  h(".card.scroll", h("pre.diagram", snapshot.diagram)),
-  moveForms(snapshot, game),
-  h("details", h("summary", "The view, field by field"), facts(snapshot.view)),
-]);
+export default stateless((snapshot, game) => {
+  const isDrawn = !snapshot.diagram.startsWith("{"); // a game with no diagram of its own gives its view's JSON
+  return [
+    playerBars(snapshot),
+    h(".card.scroll", isDrawn ? h("pre.diagram", snapshot.diagram) : facts(snapshot.view)),
+    moveForms(snapshot, game),
+    isDrawn && h("details", h("summary", "The view, field by field"), facts(snapshot.view)),
+  ];
+});

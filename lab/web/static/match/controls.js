@@ -1,15 +1,15 @@
 // How a match stands, and the commands that fit.
 
 import { advice } from "../advice.js";
-import { hasEnded } from "../server.js";
+import { change, hasEnded } from "../server.js";
 import { h } from "../dom.js";
 import { signed, words } from "../format.js";
-import { badge, button, href } from "../widgets.js";
+import { badge, button, go, href, reporting } from "../widgets.js";
+import { awaitsPlayer } from "./session.js";
 
 function sentence({ live, seat }) {
   if (live.status === "completed" || live.outcome) {
-    const returns = (live.outcome ?? live).returns.map((value, each) => `${live.names[each]} ${signed(value)}`);
-    return `${words(live.reason)}: ${returns.join(", ")}`;
+    return `${words(live.reason)} · ${(live.outcome ?? live).returns.map(signed).join(" / ")}`;
   }
   if (live.status === "paused" && live.reason) return words(live.reason.split(":")[0]);
   if (live.reason) return live.reason.includes(" ") ? live.reason : words(live.reason);
@@ -17,8 +17,20 @@ function sentence({ live, seat }) {
   return `${live.actors.map((actor) => live.names[actor]).join(" and ")} to move`;
 }
 
-export const standing = ({ session }) =>
-  h(".standing", { role: "status" }, badge(session.live.status), h("span", sentence(session)));
+export function standing({ session }) {
+  const { last, names, status } = session.live;
+  const spoken = status !== "running" && last?.text && h("span.unseen", `${names[last.seat]} played ${last.text}.`);
+  return h(".standing", { role: "status" }, spoken, badge(status), h("span", sentence(session)));
+}
+
+function playAgain({ live, seat }, analyses) {
+  const start = async () => {
+    const { id } = await change("/matches", { game: live.game, seats: live.names, run: true }, { seat });
+    go(`/matches/${id}`, { seat, analyses: analyses.join() });
+  };
+  const fits = hasEnded(live) && live.humans.includes(seat) && live.names[seat] === "human";
+  return fits && button("Play again", reporting(start), { class: "primary" });
+}
 
 /** Giving up a two-player game that is only won or lost. */
 function resignation({ live, rules, seat }) {
@@ -26,11 +38,11 @@ function resignation({ live, rules, seat }) {
   return fits && { reason: "resignation", returns: seat ? rules.returns.toReversed() : rules.returns };
 }
 
-export function controls({ session, isOwner }, openBranch) {
+export function controls({ session, isOwner, analyses }, openBranch) {
   const { live, busy } = session;
   const { status, run_revision } = live;
   const tournament = live.origin?.tournament;
-  const automatic = status === "ready" && live.actors.some((seat) => !live.humans.includes(seat));
+  const automatic = awaitsPlayer(live);
   const command = (label, name, enabled, { body, question, ...props } = {}) => {
     const send = () => enabled && (!question || confirm(question)) && session.command(name, body);
     return button(label, send, { "aria-disabled": !enabled || busy, ...props });
@@ -64,6 +76,7 @@ export function controls({ session, isOwner }, openBranch) {
           command("Stop", "stop", true, { body: { run_revision }, question }),
           outcome && command("Resign", "stop", true, { body: { run_revision, outcome }, question }),
         ],
+      !tournament && playAgain(session, analyses),
       live.verified && button("Branch here", openBranch),
     ),
   ];

@@ -6,6 +6,7 @@ import { resource } from "../resource.js";
 import { button } from "../widgets.js";
 
 const PAGE = 100;
+const ALTERNATING = ["chess", "connect_four", "tic_tac_toe"];
 
 function rowsOf(decisions, simultaneous) {
   const rows = [];
@@ -17,9 +18,9 @@ function rowsOf(decisions, simultaneous) {
   return rows;
 }
 
-/** Chess counts moves and a matrix game rounds. Other games count decisions. */
+/** Board games count moves, and a matrix game rounds. Other games count decisions. */
 function rowNumber({ number, seat }, { live, rules }) {
-  if (live.name === "chess") return Math.ceil((number - 1 - seat) / 2) + 1;
+  if (ALTERNATING.includes(live.name)) return Math.ceil((number - 1 - seat) / 2) + 1;
   return rules?.table ? Math.ceil(number / live.seats.length) : number;
 }
 
@@ -61,6 +62,11 @@ export function moveList({ session, redraw }) {
     return h(
       ".move-list",
       { role: "group", "aria-label": "Moves", style: { "--seats": live.seats.length } },
+      h(
+        ".move-row.seats",
+        h("span"),
+        live.names.map((name) => h("bdi.name", name)),
+      ),
       first > 0 && more("Earlier moves", first * PAGE),
       rowsOf(decisions, rules?.simultaneous).map(row),
       (first + 3) * PAGE < live.at && more("Later moves", (first + 3) * PAGE + 1),

@@ -7,6 +7,9 @@ import { report, reporting } from "../widgets.js";
 
 const PACE = 80; // milliseconds between the positions of a live run
 
+export const awaitsPlayer = ({ status, actors, humans }) =>
+  status === "ready" && actors.some((seat) => !humans.includes(seat));
+
 export class Session {
   #listeners = new Set();
   #checkpoint = resource(() => this.#publish());
@@ -58,7 +61,10 @@ export class Session {
     this.#selected = null;
     this.#publish();
     try {
-      return this.#accept(await this.change(name, body));
+      const receipt = this.#accept(await this.change(name, body));
+      // The run that follows a move changes the revision, and a move sent before it does would be refused.
+      if (body?.run && awaitsPlayer(receipt)) this.#accept(await this.get("", { after: receipt.revision, wait: 1 }));
+      return receipt;
     } catch (error) {
       if (error.code === "conflict") await this.refresh();
       throw error;

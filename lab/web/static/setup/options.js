@@ -4,8 +4,6 @@ import { h } from "../dom.js";
 import { capital, words } from "../format.js";
 import { checkbox, field, input, section, toggled } from "../widgets.js";
 
-export const TABLES = ["standings", "cross_table", "style"];
-
 const numberField = (edit, holder, name, label, props, hint) =>
   field(
     label,

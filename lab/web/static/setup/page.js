@@ -4,10 +4,11 @@ import { ask, change, get, save } from "../server.js";
 import { h } from "../dom.js";
 import { range } from "../format.js";
 import { resource } from "../resource.js";
+import { TABLES } from "../tournament/tables.js";
 import { button, field, filePicker, go, input, problem, reporting, section, select } from "../widgets.js";
 import { draftOf, newDraft, specOfDraft } from "./draft.js";
-import { TABLES, options, schedule } from "./options.js";
-import { choiceOf, needsParameters, parameterFields, specOf } from "./parameters.js";
+import { options, schedule } from "./options.js";
+import { choiceOf, choiceOfRung, needsParameters, parameterFields, specOf } from "./parameters.js";
 
 const FAVOURITES = ["chess", "holdem", "kuhn_poker", "connect_four", "prisoners_dilemma", "snake"];
 const SIDES = { chess: ["White", "Black"] };
@@ -24,12 +25,11 @@ export async function setupPage({ query, signal, draw }, kind) {
     redraw();
   };
   const chooseGame = edit((name) => (draft = { ...draft, game: choiceOf({ name }), players: [], analyses: null }));
-  const player = (name) => ({ label: "", ...choiceOf({ name }) });
+  const player = (spec) => ({ label: "", ...choiceOfRung(spec) });
 
-  /** A match has a player for each seat, and a tournament at least two. They start as the game's own ladder. */
+  /** A match has a player for each seat, and a tournament at least two. The first rival is from the middle of the ladder. */
   function fillSeats() {
-    const ladder = [...new Set(rules.ladder.map((spec) => spec.split("(")[0]))];
-    const rival = ladder.at(-1) ?? "random";
+    const rival = rules.ladder[rules.ladder.length >> 1] ?? "random";
     const usual = (index) => (index > 0 ? rival : isMatch ? "human" : "random");
     const size = isMatch ? rules.seats : Math.max(2, draft.players.length);
     draft.players = range(size).map((index) => draft.players[index] ?? player(usual(index)));
@@ -51,11 +51,32 @@ export async function setupPage({ query, signal, draw }, kind) {
 
   function parameters(choice, entries, title) {
     const fields = parameterFields(choice, entries, edit);
-    choice.open ||= needsParameters(choice, entries) || Object.keys(choice.texts).length > 0;
+    choice.open ||= needsParameters(choice, entries);
+    const given = Object.entries(choice.texts).flatMap(([name, text]) => (text ? `${name} ${text.slice(0, 40)}` : []));
     return (
       fields.length > 0 &&
-      h("details", { key: choice.name, open: choice.open }, h("summary", title), h(".fields", fields))
+      h(
+        "details",
+        { key: choice.name, open: choice.open },
+        h("summary", [title, ...given].join(" · ")),
+        h(".fields", fields),
+      )
     );
+  }
+
+  function levels(index) {
+    const level = (spec, rung) => {
+      const chosen =
+        JSON.stringify(player(spec).texts) === JSON.stringify(draft.players[index].texts) &&
+        player(spec).name === draft.players[index].name;
+      const props = { class: "small", title: spec, "aria-label": `Level ${rung + 1}: ${spec}`, "aria-pressed": chosen };
+      return button(
+        rung + 1,
+        edit(() => (draft.players[index] = player(spec))),
+        props,
+      );
+    };
+    return rules?.ladder.length > 0 && h(".row.wrap", h("span.muted", "Level"), rules.ladder.map(level));
   }
 
   function playerRow(choice, index) {
@@ -80,6 +101,7 @@ export async function setupPage({ query, signal, draw }, kind) {
           button("✕", remove, { class: "quiet", "aria-label": `Remove ${label}`, disabled: draft.players.length < 3 }),
         ],
       ),
+      isMatch && choice.name !== "human" && levels(index),
       parameters(choice, catalogue.players, "Settings"),
     );
   }
@@ -99,9 +121,8 @@ export async function setupPage({ query, signal, draw }, kind) {
     go(`/matches/${id}`, { seat: seat ?? "all", analyses: analyses?.join() });
   }
 
-  async function startTournament({ tournament, analyses, ...spec }) {
-    const tables = analyses?.filter((name) => TABLES.includes(name));
-    const { id, revision } = await change("/tournaments", { ...spec, ...tournament, analyses: tables });
+  async function startTournament({ tournament, ...spec }) {
+    const { id, revision } = await change("/tournaments", { ...spec, ...tournament });
     try {
       await change(`/tournaments/${id}/run`, { revision });
     } finally {
@@ -153,7 +174,7 @@ export async function setupPage({ query, signal, draw }, kind) {
         gameSection(fresh && error),
         section("Players", draft.players.map(playerRow), h(".row", more)),
         !isMatch && schedule(draft, catalogue.books, edit),
-        options(draft, isMatch ? (rules?.analyses ?? []) : TABLES, isMatch ? [] : TABLES, edit),
+        options(draft, [...(isMatch ? [] : TABLES), ...(rules?.analyses ?? [])], isMatch ? [] : TABLES, edit),
         h(
           "button.primary.start",
           { disabled: !draft.players.length, "aria-disabled": Boolean(starting) },

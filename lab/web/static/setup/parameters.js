@@ -11,6 +11,12 @@ export const choiceOf = ({ name, parameters = {} }) => ({
   texts: Object.fromEntries(Object.entries(parameters).map(([key, value]) => [key, textOf(value)])),
 });
 
+/** From a plain name, or a spec of a ladder, whose parameters are single numbers. */
+export function choiceOfRung(spec) {
+  const [name, ...pairs] = spec.split(/[(,)]/).filter(Boolean);
+  return { name, texts: Object.fromEntries(pairs.map((pair) => pair.split("="))) };
+}
+
 /** Text that is not JSON goes as it is, and the server says what is wrong with it. */
 function valueOf(text, kinds) {
   if (kinds?.every((kind) => kind === "str" || kind === "game")) return text;

@@ -6,13 +6,13 @@ import { h } from "../dom.js";
 import { capital, count, signed, words } from "../format.js";
 import { resource } from "../resource.js";
 import * as ui from "../widgets.js";
-import { crossTable, sprt, standings, style, troubles } from "./tables.js";
+import { TABLES, crossTable, sprt, standings, style, troubles } from "./tables.js";
 
 const PACE = 400; // milliseconds between updates
 const ENDINGS = [["", "Any"], ...["completed", "incomplete", "failed"].map((status) => [status, status])];
 
-const FIXTURE_COLUMNS = [
-  ["Game", (game) => h("a.record", { href: ui.href(`/matches/${game.id}`) }, `Game ${count(game.number + 1)}`)],
+const fixtureColumns = (query) => [
+  ["Game", (game) => h("a.record", { href: ui.href(`/matches/${game.id}`, query) }, `Game ${count(game.number + 1)}`)],
   ["Players", (game) => ui.versus(game.seats), "names"],
   ["Ending", (game) => [ui.badge(game.status), h("span.reason", words(game.reason))], "wide"],
   ["Returns", (game) => game.returns?.map(signed).join(" / ") ?? game.status, "figure"],
@@ -23,6 +23,8 @@ export async function tournamentPage({ query, signal, draw }, id) {
   const readFixtures = resource(redraw);
   let live = await get(path, {}, signal);
   let filter = { competitor: [query.player, query.against].filter(Boolean), status: "", offset: 0 };
+
+  const columns = fixtureColumns({ analyses: live.analyses.filter((name) => !TABLES.includes(name)).join() });
 
   function update(next) {
     if (next.revision >= live.revision) live = next;
@@ -82,8 +84,7 @@ export async function tournamentPage({ query, signal, draw }, id) {
         pairing,
       ),
       ui.problem(error),
-      value &&
-        (value.total ? ui.table("Fixtures", FIXTURE_COLUMNS, value.items) : h("p.empty", "No such game has ended.")),
+      value && (value.total ? ui.table("Fixtures", columns, value.items) : h("p.empty", "No such game has ended.")),
       value && ui.pager(filter.offset, value.total, (offset) => setFilter({ offset })),
     );
   }

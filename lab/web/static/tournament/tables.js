@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { capital, count, number, percent, signed, tone, words } from "../format.js";
 import { button, section, table } from "../widgets.js";
 
+export const TABLES = ["standings", "cross_table", "style"];
 const STYLES = { vpip: "VPIP", pfr: "PFR" };
 
 /** In the game's unit. A perfect score has no finite Elo, so it comes as null beside a return that is known. */
@@ -44,7 +45,7 @@ export function standings({ standings: rows, unit, incomplete, failed }) {
   const columns = [
     ["#", (row) => row.rank, "muted"],
     ["Player", (row) => h("bdi", row.name), "names"],
-    [capital(unit), score, "figure"],
+    [unit, score, "figure"],
     ["95% interval", intervalBars(rows), "bars wide"],
     [rows.some((row) => row.adjusted) && "All-in adjusted", (row) => estimate(row.adjusted), "figure"],
     ["Rating", (row) => estimate(row.rating, Math.round), "figure"],
@@ -73,7 +74,7 @@ export function crossTable({ standings: rows, cross_table: cells, unit }, chosen
     ["Player", (row) => h("bdi", row.name), "names"],
     ...rows.map(({ name }) => [h("bdi", name), against(name), "versus"]),
   ];
-  const hint = `${capital(unit)}, for the row against the column; coloured where the interval excludes zero. A cell lists its games.`;
+  const hint = `In ${unit}, for the row against the column; coloured where the interval excludes zero. A cell lists its games.`;
   return section("Cross-table", table("Cross-table", columns, rows), h("small", hint));
 }
 
