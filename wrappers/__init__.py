@@ -5,9 +5,10 @@ from typing import Any
 from ..envs import Game, load_game
 from .extra import require_openspiel, require_train
 from .gym import gym_env
+from .pool import Pool
 from .vector import vector_env
 
-__all__ = ["gym_env", "sb3_env", "to_pyspiel", "vector_env"]
+__all__ = ["Pool", "gym_env", "sb3_env", "to_pyspiel", "vector_env"]
 
 
 def sb3_env(game: Game | str, num_envs: int, **options: Any) -> Any:

@@ -13,13 +13,15 @@ from ..envs.core.registry import load_for
 from ..envs.kernels.book import FORFEITED, HELD, LEFT, LIVE, TRUNCATED
 from ..envs.single import begin
 from ..envs.tables import Indices, Tables
+from .pool import Pool
+from .pool_seating import Seating
 
 
 class Versus:
     """Between calls, every table is either over or waiting for its learner.
 
     The learner's seat moves on with each episode, unless `seat` fixes it. With a list of opponents, each table meets
-    them in turn, for as many episodes as there are seats.
+    them in turn, for as many episodes as there are seats. A `Pool` draws an opponent for each episode.
     """
 
     def __init__(
@@ -39,6 +41,8 @@ class Versus:
     ) -> None:
         self.game = load_for(Versus, game, parameters)
         self.tables = Tables(self.game, count, seed=seed, max_steps=max_steps, on_illegal=on_illegal, threads=threads)
+        self._seating = Seating(opponent, self.tables) if isinstance(opponent, Pool) else None
+        opponent = self._seating or opponent
         self.players = players = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
         if not players:
             raise SpecError("opponent must be a player or a list of at least one.")
@@ -48,7 +52,8 @@ class Versus:
         self.seats: Indices = np.zeros(self.tables.count, np.int64)
         self._turns = self.seats.copy()  # each table's place in the cycle of seats and opponents
         self._cycle = self.tables.seats * len(self.opponents)
-        names = (f"{each}{' ' + identity[:12] if (identity := each.identity()) else ''}" for each in self.opponents)
+        named = [*self.opponents, *(self._seating.pool.regulars if self._seating else ())]
+        names = (f"{each}{' ' + identity[:12] if (identity := each.identity()) else ''}" for each in named)
         self._face = f"{face} against {', '.join(names)}" + ("" if seat is None else f" in seat {seat}")
 
     def opponent_at(self, which: Any) -> Any:
@@ -61,11 +66,15 @@ class Versus:
         begin(tables, seed, options)
         # Starting from the seed keeps the cycle turning for callers who reset with 0, 1, 2 and so on.
         self._seat(tables.all, tables.all + tables.seed % self._cycle if fresh else self._turns + 1)
+        if self._seating:
+            self._seating.begin(tables.all, fresh=fresh)
         self._open(tables.all)
 
     def restart(self, which: Indices) -> None:
         self.tables.restart(which)
         self._seat(which, self._turns[which] + 1)
+        if self._seating:
+            self._seating.begin(which)
         self._open(which)
 
     def _seat(self, which: Indices, turns: Indices) -> None:
@@ -109,11 +118,13 @@ class Versus:
         """Play the learners' actions and the replies. Return all that each learner was paid since its last step."""
         tables = self.tables
         tables.refuse_illegal(tables.all, actions)
-        live: Any = tables.on_end and tables.status <= HELD
+        live: Any = (tables.on_end or self._seating) and tables.status <= HELD
         tables.play(tables.all, actions)
         self._reply()
         rewards: NDArray[np.float64] = tables.owed[tables.all, self.seats] * self.reward_scale
         tables.owed.fill(0.0)
+        if self._seating:
+            self._seating.end(np.flatnonzero(live & (tables.status > HELD)), self.seats)
         if tables.on_end:
             tables.on_end(np.flatnonzero(live & (tables.status > HELD)).tolist(), False)
         return rewards
@@ -124,15 +135,19 @@ class Versus:
         return tables.observe(tables.all, self.seats) if which is None else tables.observe(which, self.seats[which])
 
     def snapshot(self, extra: Any = None) -> Snapshot:
-        return self.tables.snapshot(self._face, [self._turns.tolist(), extra])
+        snapshot = self.tables.snapshot(self._face, [self._turns.tolist(), extra])
+        return self._seating.snapshot(snapshot) if self._seating else snapshot
 
     def restore(self, snapshot: Snapshot, seed: int | None) -> Any:
         """Return to a snapshot, and hand back its `extra` if it has one: a whole number for each table."""
 
         def read(notes: Any) -> Any:
-            return np.array([notes[0], notes[1] or notes[0]], np.int64).reshape(2, self.tables.count)
+            numbers = np.array([notes[0], notes[1] or notes[0]], np.int64).reshape(2, self.tables.count)
+            return *numbers, self._seating and self._seating.read(snapshot)
 
-        turns, extra = self.tables.restore(snapshot, self._face, seed, read)
+        turns, extra, saved = self.tables.restore(snapshot, self._face, seed, read)
+        if self._seating:
+            self._seating.restore(saved)
         self._seat(self.tables.all, turns)
         self._open(np.flatnonzero((self.tables.turn != self.seats) & (self.tables.status == LIVE)))  # these were held
         return extra
