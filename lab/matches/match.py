@@ -1,5 +1,6 @@
 """A match as the researcher or one seat sees it, at one checkpoint."""
 
+import contextlib
 import dataclasses
 import itertools
 import json
@@ -259,7 +260,18 @@ class Match:
         """The researcher's match as a seat sees it."""
         if self.seat not in (None, seat):
             raise SpecError(f"This is seat {self.seat}'s view, which does not hold anyone else's.")
-        return Match(self._reader, self._record, seat, self.at, quick=self._quick)
+        other = Match(self._reader, self._record, seat, self.at, quick=self._quick)
+        if "_state" in vars(self):
+            other._state = self._state
+        return other
+
+    def revisit(self, at: int | None = None) -> "Match":
+        """This checkpoint or an earlier one, for browsing: steps that this Lab has confirmed are not checked again."""
+        reader, record = self._reader, self._record
+        other = Match(reader, record, self.seat, self.at if at is None else whole("The checkpoint", at, 0, self.at))
+        with contextlib.suppress(RulesUnavailable):
+            other._state = reader.kept_state(record, other.at) or reader.bookmarks.state(record, other.at)
+        return other
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:

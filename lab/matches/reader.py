@@ -10,6 +10,7 @@ from ...envs import Game, GamelabError, State, is_game_registered
 from ...envs.core.errors import is_integer, shown
 from ...envs.core.registry import load_stored_game
 from . import lease, transitions
+from .bookmarks import Bookmarks
 from .errors import Damaged, NotFound, RulesUnavailable
 from .playout import Playout
 from .records import Checkpoint, Record, Setup, Step, unpack
@@ -46,6 +47,7 @@ class Reader:
         self._unregistered: dict[str, Game] = {}
         self._playouts: OrderedDict[int, tuple[Any, Playout]] = OrderedDict()
         self._lock = threading.Lock()
+        self.bookmarks = Bookmarks(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reader, (self.path, self.principal)

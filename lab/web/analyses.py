@@ -6,6 +6,7 @@ from typing import Any
 from ...envs import Dynamics, Game, Information, load_opponent
 from ...envs.core.errors import unknown
 from ...envs.core.types import move_text
+from ...envs.formula import Formula
 from ...envs.games.holdem.equity import equity
 from ..matches.match import Match
 from .admission import BUILT_IN_ANALYSES
@@ -15,15 +16,22 @@ SAMPLES = 200_000  # before the flop against an unseen hand. All else is counted
 SEARCH = "alphabeta(nodes=300000,seconds=1)"
 
 
-def offered(access: Access, game: Game) -> list[str]:
+def _formulas(access: Access, whole: Match | None) -> dict[str, Formula]:
+    """The admitted ones, and in a fixture those of its tournament's spec."""
+    origin = (whole and whole.origin) or {}
+    own = access.lab.inspect_tournament(origin["tournament"]).analyses if origin.get("kind") == "fixture" else {}
+    return access.admission.analyses | {name: formula for name, formula in own.items() if formula}
+
+
+def offered(access: Access, game: Game, whole: Match | None = None) -> list[str]:
     """None for a guest, who is there to play."""
+    if access.guest:
+        return []
     kind = game.game_type
     in_turns = kind.dynamics == Dynamics.SEQUENTIAL and not game.action_box and game.num_players() == 2
-    fits = {
-        "equity": kind.short_name == "holdem",
-        "search": in_turns and kind.information == Information.PERFECT_INFORMATION,
-    }
-    return [] if access.guest else [*(name for name in BUILT_IN_ANALYSES if fits[name]), *access.admission.analyses]
+    open_book = kind.information == Information.PERFECT_INFORMATION
+    fits = {"equity": kind.short_name == "holdem", "search": in_turns and open_book}
+    return [*(name for name in BUILT_IN_ANALYSES if fits[name]), *_formulas(access, whole)]
 
 
 def title(name: str) -> str:
@@ -63,14 +71,14 @@ def _search(whole: Match) -> dict[str, Any] | None:
         moves.append(move_text(*state.action_to_move(action)))
         line.append(state.action_to_string(action) if whole.game.startswith("chess(") else moves[-1])
         state.apply_action(action)
-    return found._asdict() | {"seat": seat, "line": line, "moves": moves}
+    return {**found._asdict(), "seat": seat, "line": line, "moves": moves}
 
 
 def analyse(access: Access, whole: Match, name: str) -> Any:
     """`whole` is the researcher's match."""
     match = whole.seen_by(access.seat)
-    if name not in (names := offered(access, match.get_game())):
+    if name not in (names := offered(access, match.get_game(), whole)):
         raise unknown("analysis of this game", name, names)
     if name == "search":
         return _search(whole)
-    return _equity(match.view) if name == "equity" else access.admission.analyses[name](match.view)
+    return _equity(match.view) if name == "equity" else _formulas(access, whole)[name](match.view)

@@ -19,6 +19,7 @@ from ...envs import GamelabError
 from ..matches.errors import Conflict, LabError
 from ..matches.lab import Lab
 from ..matches.match import Match
+from ..matches.runner import Progress
 from .errors import Busy
 
 MAX_RUNS, MAX_TOURNAMENTS, MAX_JOBS = 8, 2, 4
@@ -63,7 +64,7 @@ class Slots:
 class Background:
     def __init__(self) -> None:
         self.closed = False
-        self.runs, self._tournaments = Slots(MAX_RUNS, "running matches"), Slots(MAX_TOURNAMENTS, "tournaments")
+        self._runs, self._tournaments = Slots(MAX_RUNS, "running matches"), Slots(MAX_TOURNAMENTS, "tournaments")
         self.jobs = Slots(MAX_JOBS, "analyses, files or new players", JOB_PATIENCE)  # which a request waits for
         self._children: set[subprocess.Popen[bytes]] = set()
 
@@ -73,8 +74,8 @@ class Background:
             child.kill()
             child.wait()
 
-    def run_match(self, run: Callable[..., Match]) -> Future[Match]:
-        """Call `run(progress=...)`. The future gets the first receipt, or the refusal."""
+    def run_match(self, run: Callable[[Progress], Match]) -> Future[Match]:
+        """The future gets the first receipt, or the refusal."""
         first: Future[Match] = Future()
 
         def progress(match: Match) -> None:
@@ -85,7 +86,7 @@ class Background:
 
         def work() -> None:
             try:
-                progress(run(progress=progress))
+                progress(run(progress))
             except _Closed:
                 pass
             except Exception as error:
@@ -94,9 +95,9 @@ class Background:
                 else:
                     first.set_exception(error)
             finally:
-                self.runs.free()
+                self._runs.free()
 
-        self.runs.take()
+        self._runs.take()
         threading.Thread(target=work, daemon=True).start()
         return first
 
@@ -124,7 +125,8 @@ class Background:
         assert child.stdin and child.stdout
         try:
             with child:
-                os.write(child.stdin.fileno(), order)
+                child.stdin.write(order)
+                child.stdin.flush()
                 refusal.set_result(pickle.load(child.stdout))
                 child.wait()
         except (OSError, EOFError):

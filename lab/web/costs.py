@@ -1,10 +1,10 @@
 """How much work a request may ask for. What was admitted at start-up is its owner's affair, and has no such bound."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
-from ...envs import Game
+from ...envs import Game, Information
+from ...envs.core.compiled import CompiledGame
 from ...envs.core.spec import Spec
 from ...envs.games.matrix.game import MatrixGame
 from ...envs.solvers.tree import flatten
@@ -12,15 +12,10 @@ from .errors import TooCostly
 
 MAX_DECISIONS = 100_000
 MAX_PLAYERS = 256  # in one request, those inside mixtures too
+MAX_SECONDS, MAX_SAMPLES, MAX_SIMULATIONS = 30, 1_000_000, 200_000
 MAX_SOLVING = 10**9  # nodes of the tree, times iterations
-MAX_ROLLOUT_STEPS = 10**8
-MAX_DEPTH_ALONE = 8
-_BUDGETS: Mapping[str, Mapping[str, float]] = {
-    "alphabeta": {"nodes": 20_000_000, "seconds": 30},
-    "equity": {"samples": 1_000_000},
-    "mcts": {"simulations": 200_000, "seconds": 30},
-}
-_ADVICE = "To go further, admit the player with `gamelab serve --player`."
+# For a compiled game, and for any other: alpha-beta's nodes, its depth where nothing else limits it, and MCTS's steps.
+COMPILED, INTERPRETED = (20_000_000, 8, 10**8), (200_000, 4, 10**6)
 
 
 def require_short(game: Game, max_decisions: int | None) -> None:
@@ -32,21 +27,32 @@ def require_short(game: Game, max_decisions: int | None) -> None:
         )
 
 
+def _budgets(spec: Spec, values: Mapping[str, Any], game: Game) -> dict[str, tuple[float, int]]:
+    """What is asked for and what is allowed, by the words for it."""
+    nodes, depth, steps = COMPILED if isinstance(game, CompiledGame) else INTERPRETED
+    given = spec.parameters
+    timed = {"seconds": (values["seconds"], MAX_SECONDS)} if "seconds" in given and "seconds" in values else {}
+    match spec.name:
+        case "alphabeta" if "depth" in given and "nodes" not in given:
+            return timed or {"plies without nodes or seconds": (values["depth"], depth)}
+        case "alphabeta":
+            return timed or {"nodes": (values["nodes"], nodes)}
+        case "mcts":
+            asked = values["simulations"] * min(values["horizon"], game.max_game_length())
+            return {"simulations": (values["simulations"], MAX_SIMULATIONS), **(timed or {"steps": (asked, steps)})}
+        case "equity":
+            return {"samples": (values["samples"], MAX_SAMPLES)}
+        case "nash" if game.game_type.information == Information.IMPERFECT_INFORMATION:
+            size = 1 if isinstance(game, MatrixGame) else len(flatten(game).nodes.mover)
+            return {"iterations": (values["iterations"], MAX_SOLVING // size)}
+    return {}
+
+
 def require_cheap(spec: Spec, values: Mapping[str, Any], game: Game) -> None:
     """`values` are the spec's checked parameters, with the defaults."""
-    given = spec.parameters
-    for name, most in _BUDGETS.get(spec.name, {}).items():
-        if name in given and values[name] > most:
-            raise TooCostly(f"A request may give {spec.name} at most {most:,} {name}. {_ADVICE}")
-    if spec.name == "alphabeta" and not given.keys() & {"nodes", "seconds"} and given.get("depth", 0) > MAX_DEPTH_ALONE:
-        raise TooCostly(f"Beyond depth {MAX_DEPTH_ALONE}, give alphabeta nodes or seconds too. {_ADVICE}")
-    if spec.name == "mcts" and values["seconds"] == math.inf:
-        steps = values["simulations"] * min(values["horizon"], game.max_game_length())
-        if steps > MAX_ROLLOUT_STEPS:
+    for what, (asked, most) in _budgets(spec, values, game).items():
+        if asked > most:
             raise TooCostly(
-                f"mcts could take {steps:,} steps a decision; the limit is {MAX_ROLLOUT_STEPS:,}. {_ADVICE}"
+                f"In this game a request may give {spec.name} at most {most:,} {what}, not {asked:,}. "
+                "To go further, admit the player with `gamelab serve --player NAME=SPEC`."
             )
-    if spec.name == "nash" and not isinstance(game, MatrixGame):
-        most = MAX_SOLVING // len(flatten(game).nodes.mover)
-        if values["iterations"] > most and not game.game_type.information.startswith("perfect"):
-            raise TooCostly(f"In this game a request may give nash at most {most:,} iterations. {_ADVICE}")

@@ -8,6 +8,10 @@ from ...envs import GamelabError, IllegalAction
 from ..matches.errors import AttemptReused, Conflict, Damaged, NotFound, RulesUnavailable, SeatRefused, StorageError
 
 
+class BadRequest(GamelabError):
+    """An error whose words hold nothing secret."""
+
+
 class BadHost(GamelabError):
     pass
 
@@ -55,11 +59,7 @@ ANSWERS: dict[type[Exception], tuple[int, str]] = {
     GamelabError: (422, "invalid"),
 }
 # Other errors may quote the record, a player's words or a path on this machine.
-_FIT_FOR_A_SEAT = (Unauthorized, Forbidden, NotFound, Conflict, AttemptReused, TooLarge, IllegalAction, Busy)
-
-
-class BadRequest(GamelabError):
-    """An error whose words come from the request alone."""
+_FIT_FOR_A_SEAT = (BadRequest, Unauthorized, Forbidden, Conflict, AttemptReused, IllegalAction, Busy)
 
 
 def problem(status: int, code: str, message: str, headers: dict[str, str] | None = None) -> Response:
@@ -69,6 +69,6 @@ def problem(status: int, code: str, message: str, headers: dict[str, str] | None
 
 def answer(error: Exception, *, to_a_seat: bool) -> Response:
     status, code = next(found for kind, found in ANSWERS.items() if isinstance(error, kind))
-    hidden = to_a_seat and not isinstance(error, (*_FIT_FOR_A_SEAT, BadRequest))
+    hidden = to_a_seat and not isinstance(error, _FIT_FOR_A_SEAT)
     message = f"The match cannot do this ({code.replace('_', ' ')}). Its owner can see why." if hidden else str(error)
     return problem(status, code, message, {"WWW-Authenticate": "Bearer"} if status == 401 else None)

@@ -15,10 +15,10 @@ from ...envs import GamelabError, SpecError
 from ..formats import kinds, reading
 from . import shapes, views
 from .admission import Admission
-from .errors import NotAdmitted, TooCostly, TooLarge
+from .errors import NotAdmitted, TooCostly
 from .service import At, Id, MatchOwner, Owner, Viewer
 
-MAX_UNPACKED, IMPORT_SECONDS, LISTED = 2**26, 60, 100
+IMPORT_SECONDS, LISTED = 60, 100
 MatchFormat = Literal["json", "gif", "pgn", "phh", "acpc", "openspiel", "jsonl"]
 router = APIRouter()
 _TYPES = {"json": "application/json", "gif": "image/gif", "csv": "text/csv", "html": "text/html"}
@@ -42,7 +42,7 @@ def _download(path: Path) -> Response:
 @router.get("/matches/{id}/picture", **_answers("image/png"))
 def picture(viewer: Viewer, id: Id, at: At = None) -> Response:
     """The view, as the game draws it."""
-    match, file = viewer.lab.inspect(id, seat=viewer.seat, at=at), io.BytesIO()
+    match, file = views.checkpoint(viewer.lab.get(id), at).seen_by(viewer.seat), io.BytesIO()
     match.get_game().picture(match.view).save(file, "PNG")
     return Response(file.getvalue(), media_type="image/png")
 
@@ -81,17 +81,14 @@ class _Line(msgspec.Struct):
 
 
 def _admitted_format(admission: Admission, data: bytes, name: str) -> str:
-    """The format of a file that unpacks to a bearable size, and names only games that a request may."""
+    """The format of a file that names only games that a request may."""
     with reading.opened(data, "utf-8") as source:
         kind, lines = source.lines(kinds.named(None, name))
         if kind.name == "openspiel":
             raise NotAdmitted("OpenSpiel's text can name any of its games. Bring it in with `gamelab import`.")
-        for _, text in kind.split(lines):
-            if source.done > MAX_UNPACKED:
-                raise TooLarge(f"The file unpacks to more than {MAX_UNPACKED >> 20} MiB. Use `gamelab import`.")
+        for _, text in kind.split(lines) if kind.name == "jsonl" else ():
             try:
-                if kind.name == "jsonl":
-                    admission.game(msgspec.json.decode(text, type=_Line).game)
+                admission.game(msgspec.json.decode(text, type=_Line).game)
             except NotAdmitted:
                 raise
             except (GamelabError, msgspec.DecodeError, RecursionError, UnicodeError):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 
+import msgspec
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...envs import GamelabError
-from .errors import BadHost, Forbidden, TooLarge, answer
+from .errors import BadHost, BadRequest, Forbidden, TooLarge, answer
 from .tokens import Caller
 
 API, UPLOADS = "/api", "/api/imports"
@@ -47,6 +48,14 @@ async def _body(request: Request, most: int) -> bytes:
     raise TooLarge(f"This request's body may have at most {most >> 20} MiB.")
 
 
+def _require_json(body: bytes) -> None:
+    """Python's own reader lets through NaN and lone surrogates, which no answer could hold."""
+    try:
+        msgspec.json.decode(body)
+    except (ValueError, RecursionError) as error:
+        raise BadRequest(f"The body is not valid JSON: {error}.") from error
+
+
 class Guard:
     """ASGI middleware. It leaves the `Caller` of an API request in the request's state."""
 
@@ -67,11 +76,14 @@ class Guard:
         try:
             _require_own_origin(request.headers)
             most = self._admit(request) if is_api else MAX_BODY
-            unread = [{"type": "http.request", "body": await _body(request, most)}]
+            body = await _body(request, most)
+            if body and scope["path"] != UPLOADS:
+                _require_json(body)
         except GamelabError as error:
             return await answer(error, to_a_seat=False)(scope, receive, send_with_headers)
         except ClientDisconnect:
             return None
+        unread = [{"type": "http.request", "body": body}]
 
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()

@@ -20,7 +20,7 @@ from ..process.report import ProcessReport
 from . import analyses, costs, shapes, views
 from .background import log_failure
 from .errors import Forbidden
-from .service import Access, After, At, Id, Limit, MatchOwner, Offset, Owner, Viewer, Wait
+from .service import Access, After, At, Id, Limit, MatchOwner, Offset, Owner, Seat, Viewer, Wait
 from .tokens import Caller
 
 router = APIRouter(prefix="/matches")
@@ -32,15 +32,16 @@ def _key(access: Access, id: str, body: shapes.Attempt) -> str:
     return f"guest {id} {access.seat} {key}" if access.guest else key
 
 
-def _require_admitted(access: Access, match: Match) -> None:
+def _start(access: Access, command: str, id: str, revision: int, key: str) -> Future[Match]:
+    """A step, a run or a resumption. The future gets its first receipt."""
+    match = access.lab.get(id)
+    call = functools.partial(getattr(access.lab, command), id, revision=revision, attempt_key=key)
+    if match.revision > revision:  # a repeat or a stale request plays nothing, so it needs no slot
+        (done := Future[Match]()).set_result(call())
+        return done
     players = [name for seat, name in enumerate(match.seats) if seat not in match.humans]
     access.admission.require_stored(players, match.get_game())
-
-
-def _start(access: Access, command: str, id: str, revision: int, key: str) -> Future[Match]:
-    _require_admitted(access, access.lab.get(id))
-    run = functools.partial(getattr(access.lab, command), id, revision=revision, attempt_key=key)
-    return access.background.run_match(run)
+    return access.background.run_match(lambda progress: call() if command == "step" else call(progress=progress))
 
 
 def _answer(access: Access, receipt: Match, *, run: bool) -> Any:
@@ -52,10 +53,6 @@ def _answer(access: Access, receipt: Match, *, run: bool) -> Any:
             key = f"run after {receipt.attempt_key}"
             _start(access, "run", receipt.id, receipt.revision, key).add_done_callback(log_failure)
     return answer
-
-
-def _at(access: Access, head: Match, at: int | None) -> Match:
-    return head if at in (None, head.at) else access.lab.inspect(head.id, at=at)
 
 
 @router.get("", response_model=shapes.Page[shapes.Summary])
@@ -77,23 +74,23 @@ def list_matches(
 
 
 @router.post("", response_model=shapes.Snapshot)
-def create_match(owner: MatchOwner, body: shapes.NewMatch) -> Any:
+def create_match(owner: Owner, body: shapes.NewMatch, seat: Seat = None) -> Any:
     """A new match. Each seat is "human" or a player."""
     with owner.background.jobs.held():
         game = owner.admission.game(str(body.game))
-        if owner.seat is not None:
-            whole("The seat", owner.seat, 0, game.num_players() - 1)
+        if seat is not None:
+            whole("The seat", seat, 0, game.num_players() - 1)
         costs.require_short(game, body.limits.max_decisions)
         seats = owner.admission.lineup([*map(str, body.seats)], game)
         match = owner.lab.create(game, seats, seed=body.seed, attempt_key=body.attempt_key, **dict(body.limits))
-    return _answer(owner, match, run=body.run)
+    return _answer(dataclasses.replace(owner, seat=seat), match, run=body.run)
 
 
 @router.get("/{id}", response_model=shapes.Snapshot)
 async def inspect_match(viewer: Viewer, id: Id, at: At = None, after: After = None, wait: Wait = 20) -> Any:
     """The match at a checkpoint. With `after`, the answer waits for a change."""
     head = await viewer.service.changed(lambda: viewer.lab.get(id), after, wait)
-    return await run_in_threadpool(lambda: views.snapshot(viewer, _at(viewer, head, at), head))
+    return await run_in_threadpool(views.snapshot, viewer, head, at)
 
 
 @router.get("/{id}/summary", response_model=shapes.Summary)
@@ -121,7 +118,7 @@ def rewards(viewer: Viewer, id: Id, points: Annotated[int, Query(ge=1, le=5000)]
     match = viewer.lab.get(id).seen_by(viewer.seat)
     stride = max(1, math.ceil(match.at / points))
     every = enumerate(match.returns_after(0, match.at), 1)
-    kept = [(0, viewer.lab.inspect(id, seat=viewer.seat, at=0).returns)]
+    kept = [(0, match.revisit(0).returns)]
     kept += itertools.islice(every, (match.at - 1) % stride, None, stride)
     return {"at": [at for at, _ in kept], "returns": [returns for _, returns in kept]}
 
@@ -130,7 +127,7 @@ def rewards(viewer: Viewer, id: Id, points: Annotated[int, Query(ge=1, le=5000)]
 def analyse(owner: MatchOwner, id: Id, name: str, at: At = None) -> Any:
     """One analysis of a position, from what the viewer may see."""
     with owner.background.jobs.held():
-        match = _at(owner, owner.lab.get(id), at)
+        match = views.checkpoint(owner.lab.get(id), at)
         value = analyses.analyse(owner, match, name)
     return {"name": name, "title": analyses.title(name), "at": match.at, "value": value}
 
@@ -188,9 +185,7 @@ def act(viewer: Viewer, id: Id, body: shapes.Act) -> Any:
 @router.post("/{id}/step", response_model=shapes.Snapshot)
 def step(owner: MatchOwner, id: Id, body: shapes.Change) -> Any:
     """Make one automatic decision."""
-    _require_admitted(owner, owner.lab.get(id))
-    with owner.background.runs.held():
-        return views.snapshot(owner, owner.lab.step(id, **dict(body)))
+    return views.snapshot(owner, _start(owner, "step", id, body.revision, body.attempt_key).result())
 
 
 @router.post("/{id}/run", response_model=shapes.Snapshot)

@@ -1,6 +1,7 @@
 """What the routes share, and the only two ways for one to reach a `Lab`: as its owner, or as a viewer of one match."""
 
 import asyncio
+import contextlib
 import dataclasses
 import os
 import time
@@ -11,8 +12,8 @@ from fastapi import Depends, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from ...envs import SpecError
+from ..matches.errors import NotFound
 from ..matches.lab import Lab
-from ..matches.match import Match
 from .admission import Admission
 from .background import Background
 from .errors import Forbidden, Unauthorized
@@ -94,24 +95,26 @@ async def _owner(request: Request) -> Access:
 
 
 Owner = Annotated[Access, Depends(_owner)]
-_Seat = Annotated[int | None, Query(ge=0, le=1000, description="Whose view. By default, the researcher's.")]
+Seat = Annotated[int | None, Query(ge=0, le=1000, description="Whose view. By default, the researcher's.")]
 
 
-async def _match_owner(owner: Owner, seat: _Seat = None) -> Access:
+def _match_owner(owner: Owner, id: Id, seat: Seat = None) -> Access:
+    if seat is not None:  # a seat that the match lacks is refused before anything changes
+        owner.lab.get(id).seen_by(seat)
     return dataclasses.replace(owner, seat=seat)
 
 
-def _viewer(request: Request, id: Id, seat: _Seat = None) -> Access:
+def _viewer(request: Request, id: Id, seat: Seat = None) -> Access:
     service, caller = request.app.state.service, request.state.caller
     lab = service.labs[caller.principal]
     if not caller.is_guest:
-        return Access(service, lab, seat=seat)
+        return _match_owner(Access(service, lab), id, seat)
     if id != caller.match or seat not in (None, caller.seat):
         raise Forbidden(f"This link is for seat {caller.seat} of match {caller.match}.")
-    match: Match = lab.get(id)
-    if service.tokens.birthmark(match) != caller.birthmark:
-        raise Unauthorized("This link is for a match of a database that has been replaced.")
-    return Access(service, lab, True, caller.seat)
+    with contextlib.suppress(NotFound):
+        if service.tokens.birthmark(lab.get(id)) == caller.birthmark:
+            return Access(service, lab, True, caller.seat)
+    raise Unauthorized("This link's match has been deleted.")
 
 
 MatchOwner = Annotated[Access, Depends(_match_owner)]

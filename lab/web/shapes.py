@@ -1,9 +1,10 @@
 """The JSON of requests and answers."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from ...envs.core.spec import Spec
 
@@ -11,10 +12,17 @@ T = TypeVar("T")
 MAX_NUMBER = 2**53 - 1  # the largest that JavaScript holds exactly
 Count = Annotated[int, Field(ge=0, le=MAX_NUMBER)]
 Key = Annotated[str, Field(min_length=1, max_length=128, description="Repeating it returns the first receipt.")]
+_DIGITS = "^[0-9]{1,78}$"
+
+
+def _from_digits(value: Any) -> Any:
+    return int(value) if isinstance(value, str) and re.fullmatch(_DIGITS, value) else value
+
+
 Seed = Annotated[
-    Annotated[str, Field(pattern="^[0-9]{1,78}$")] | Annotated[int, Field(ge=0)],
-    AfterValidator(int),
-    Field(description="A whole number of up to 256 bits. Send a large one as text."),
+    int,
+    Field(ge=0, description="A whole number of up to 256 bits. Send a large one as text."),
+    BeforeValidator(_from_digits, json_schema_input_type=Annotated[str, Field(pattern=_DIGITS)] | Count),
 ]
 
 
@@ -26,8 +34,8 @@ class Named(Body):
     """A game or a player, as a form gives it."""
 
     name: str
-    parameters: dict[str, Any] = {}
-    spec: str | None = Field(None, description="Ignored, so that a parsed spec can be sent back as it is.")
+    parameters: dict[str, JsonValue] = {}
+    spec: str | None = Field(default=None, description="Ignored, so that a parsed spec can be sent back as it is.")
 
     def __str__(self) -> str:
         return str(Spec(self.name, self.parameters)) if self.parameters else self.name
@@ -53,7 +61,7 @@ class Change(Attempt):
 
 class Halt(Attempt):
     revision: Count | None = None
-    run_revision: Count | None = Field(None, description="The run to end, whatever it has played since.")
+    run_revision: Count | None = Field(default=None, description="The run to end, whatever it has played since.")
 
 
 class Outcome(Body):
@@ -78,7 +86,7 @@ class NewMatch(Attempt, Start):
 
 class Branch(Change, Start):
     at: Count | None = None
-    seats: list[PlayerSpec | None] | None = Field(None, description="Null keeps a seat's player.")
+    seats: list[PlayerSpec | None] | None = Field(default=None, description="Null keeps a seat's player.")
 
 
 class Act(Change):
@@ -98,7 +106,7 @@ class Settings(Body):
     pairs: Count | None = None
     gauntlet: bool | None = None
     opening: Count | None = None
-    book: str | list[str] | None = Field(None, description="FENs and lines, or the name of an admitted book.")
+    book: str | list[str] | None = Field(default=None, description="FENs and lines, or the name of an admitted book.")
     sprt: dict[str, float] | None = None
 
 

@@ -11,6 +11,7 @@ from ...envs.core.types import RULES_FAULT, move_text
 from ...envs.games.matrix.game import MatrixGame
 from ..matches.match import Match, Played
 from . import analyses
+from .errors import BadRequest
 from .service import Access
 
 MAX_TABLE = 10_000  # payoffs
@@ -79,9 +80,16 @@ def decisions(access: Access, whole: Match, first: int, stop: int) -> list[dict[
     return [vars(decision) | {"text": text, "returns": returns} for decision, text, returns in rows]
 
 
-def snapshot(access: Access, whole: Match, head: Match | None = None) -> dict[str, Any]:
-    """`whole` is the researcher's match at some checkpoint, and `head` the same at its latest."""
-    match, latest = whole.seen_by(access.seat), (head or whole).seen_by(access.seat)
+def checkpoint(head: Match, at: int | None) -> Match:
+    if at is not None and at > head.at:
+        raise BadRequest(f"There is no checkpoint {at:,}: the match has {head.at:,} decisions.")
+    return head.revisit(at)
+
+
+def snapshot(access: Access, head: Match, at: int | None = None) -> dict[str, Any]:
+    """`head` is the researcher's match."""
+    whole = checkpoint(head, at)
+    match, latest = whole.seen_by(access.seat), head.seen_by(access.seat)
     name = access.admission.game_name(match.game)
     last = decisions(access, whole, match.at - 1, match.at) if match.at else []
     return summary(access, match) | {
@@ -93,7 +101,7 @@ def snapshot(access: Access, whole: Match, head: Match | None = None) -> dict[st
         "diagram": match.diagram(),
         "legal_moves": [move._asdict() for move in match.legal_moves],
         "last": last[0] if last else None,
-        "analyses": analyses.offered(access, match.get_game()) if match.verified else [],
+        "analyses": analyses.offered(access, match.get_game(), whole) if match.verified else [],
         "renderer": f"/renderers/{name}.js" if name in access.admission.renderers else None,
         "latest": {"at": latest.at, "status": latest.status, "reason": _reason(latest)},
     }
