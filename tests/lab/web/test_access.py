@@ -17,7 +17,7 @@ FOR_A_SEAT |= {"list_evidence", "inspect_evidence"}
 SEED = 2**200 + 918273645
 SECRETIVE = """
 def decide(view, legal_moves, memory, limits):
-    return {"action": "call", "memory": {"kept": "MEMORY" + view["hole"][0]}, "explanation": "BECAUSE" + view["hole"][1]}
+    return {"action": "call", "memory": ["MEMORY" + view["hole"][0]], "explanation": "BECAUSE" + view["hole"][1]}
 """
 FAILING = """
 def decide(view, legal_moves, memory, limits):
