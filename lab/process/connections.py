@@ -19,12 +19,14 @@ Api = Literal["openai", "anthropic"]
 class Connection(Table, frozen=True):
     api: Api
     url: Annotated[str, Meta(max_length=500)]
-    key_env: Annotated[str, Meta(pattern=r"\A[A-Z_][A-Z0-9_]{0,99}\Z")] | None = None
+    key_env: str | None = None
     structured: bool = True
     max_tokens_field: Literal["max_completion_tokens", "max_tokens"] = "max_completion_tokens"
 
     def __post_init__(self) -> None:
         """The address is stored with matches, so it may have no part that could hold a secret."""
+        if self.key_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,99}", self.key_env):
+            raise SpecError("key_env is the name of a variable in capitals, such as OPENAI_API_KEY, and never the key")
         if not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", self.url) or not self.url.isprintable():
             raise SpecError("A url starts with http:// or https://, and has no user, password or query")
         try:

@@ -1,5 +1,6 @@
 """What a Process is made of: profiles of models, and the steps that call them. It holds no address and no key."""
 
+import re
 import tomllib
 from pathlib import Path
 from string import Template
@@ -58,7 +59,7 @@ class Step(Table, frozen=True):
     name: Annotated[str, Meta(pattern=r"\A[A-Za-z_][A-Za-z0-9_]{0,63}\Z")]
     profile: Name
     system: str = SYSTEM
-    prompt: str | None = None  # a lone step may leave it out
+    prompt: Annotated[str, Meta(min_length=1)] | None = None  # a lone step may leave it out
 
 
 class Limits(Table, frozen=True):
@@ -88,6 +89,8 @@ class Definition(Table, frozen=True, kw_only=True):
                     raise SpecError(f"The step {step.name!r} has a $ without a name. Write a dollar sign as $$.")
                 for name in set(template.get_identifiers()) - set(known):
                     raise unknown(f"value in the step {step.name!r}:", name, known)
+                if braced := re.search(rf"(?<!\$)\{{ ?({'|'.join(known)}) ?\}}", template.template):
+                    raise SpecError(f"The step {step.name!r} has {braced[0]}. Write a value as ${braced[1]}.")
             if step.name in known:
                 raise SpecError(f"The step name {step.name!r} is already that of a value or of another step.")
             known.append(step.name)

@@ -81,12 +81,13 @@ class Journal:
         self._keep(parts, (*earlier, call.but(**found)))
 
     def close(self, status: store.Status, reason: str | None = None) -> None:
-        """Store the final evidence. An answer that the match no longer waits for is late."""
+        """Store the final evidence. An answer that the match no longer waits for is late, even if it is invalid."""
         if not self.intent.id:
             return
         try:
             with self._ledger.writing(self._request) as queries:
-                status = "late" if not self._holds(queries) and status == "answered" else status
+                if not self._holds(queries) and status not in ("unknown", "refused"):
+                    status, reason = "late", None
                 store.write(queries, self.intent.but(status=status, reason=reason), self._unsaved)
         except NotFound:  # the match was deleted, with its evidence
             return

@@ -18,7 +18,8 @@ from .definition import Definition, read_toml
 
 def _definition(given: Mapping[str, Any]) -> Definition:
     one_step = given["connection"] or given["model"] or given["retries"]
-    if [bool(given["file"]), bool(given["definition"]), bool(one_step)].count(True) != 1:
+    forms = [bool(given["file"]), bool(given["definition"]), bool(one_step)]
+    if forms.count(True) != 1 or (one_step and not (given["connection"] and given["model"])):
         raise SpecError("process needs either a file, as in process(file=player.toml), or a connection and a model.")
     if given["file"]:
         return read_toml(as_path(given["file"]), Definition)

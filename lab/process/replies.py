@@ -9,7 +9,7 @@ from ...envs import IllegalAction
 from ...envs.core.errors import shown
 from ...envs.core.opponent import MAX_EXPLANATION, Choice, memory_text
 from .prompts import MAX_NOTES
-from .wire import Completion
+from .wire import Completion, storable
 
 MAX_CONTRIBUTION = 64 * 1024
 Flaw = Literal["empty", "truncated", "unparsable", "illegal"]
@@ -29,14 +29,15 @@ class Invalid(Exception):
 
 def contribution(completion: Completion) -> str:
     """A step's text, without the thoughts that some servers put before it."""
-    if completion.text is None:
-        raise Invalid("unparsable", "the response does not have the shape of its API")
+    text = completion.text or ""
     if completion.cut_short:
         raise Invalid("truncated", "it was cut off before its end")
-    if len(completion.text.encode()) > MAX_CONTRIBUTION:
+    if len(text.encode()) > MAX_CONTRIBUTION:
         raise Invalid("truncated", "it is longer than 64 KiB")
-    text = completion.text.strip()
-    text = text.partition("</think>")[2].strip() if text.startswith("<think>") else text
+    text = text.strip()
+    # Some chat templates open the thoughts themselves, so that the reply has only their end.
+    if text.startswith("<think>") or ("</think>" in text and not text.startswith(("{", "```"))):
+        text = text.partition("</think>")[2].strip()
     if not text:
         raise Invalid("empty", "it is empty")
     return text
@@ -80,10 +81,5 @@ def decision(text: str, check: Check, memory: str | None, remembers: bool) -> Ch
     except IllegalAction:
         with_amount = "" if amount is None else f" with the amount {shown(amount)}"
         raise Invalid("illegal", f"{shown(move)}{with_amount} is not a legal move") from None
-    explanation = explanation and _storable(explanation)[:MAX_EXPLANATION]
-    return Choice(action, memory if notes is None else memory_text(_storable(notes)), explanation)
-
-
-def _storable(text: str) -> str:
-    """Without lone surrogates, which JSON can spell."""
-    return text.encode(errors="replace").decode()
+    explanation = explanation and storable(explanation)[:MAX_EXPLANATION]
+    return Choice(action, memory if notes is None else memory_text(storable(notes)), explanation)

@@ -23,7 +23,7 @@ class Response(NamedTuple):
     status: int | None
     body: bytes
     oversized: bool
-    trouble: str | None  # why it did not arrive whole
+    trouble: str | None  # why it did not arrive whole and readable
     seconds: float
 
 
@@ -39,12 +39,14 @@ async def _exchange(
 ) -> Response:
     IN_CALL.set(keys)
     began, sent, status, trouble, data = time.monotonic(), False, None, None, bytearray()
+    encoded = False
     try:
         client = httpx.AsyncClient(verify=_tls(), timeout=None, trust_env=not _is_loopback(httpx.URL(url).host))
         async with client, asyncio.timeout(deadline - time.monotonic()):
             sent = True
             async with client.stream("POST", url, headers=_HEADERS | headers, content=body) as response:
                 status = response.status_code
+                encoded = response.headers.get("content-encoding", "").lower() not in ("", "identity", "utf-8")
                 async for chunk in response.aiter_raw():
                     data += chunk[: cap + 1 - len(data)]
                     if len(data) > cap:
@@ -55,6 +57,8 @@ async def _exchange(
         sent = sent and not isinstance(error, httpx.ConnectError | httpx.ProxyError)
         trouble = keys.text(f"{type(error).__name__}: {error}")
     oversized = len(data) > cap
+    if encoded or b"\0" in data:  # a key could not be found in it, so it is not kept
+        data, trouble = bytearray(), trouble or "the response is compressed or is not text, and was not kept"
     kept = keys.data(bytes(data[:cap]), cut=oversized or trouble is not None)
     return Response(sent, status, kept, oversized, trouble, time.monotonic() - began)
 

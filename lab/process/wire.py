@@ -1,5 +1,6 @@
 """The requests and responses of OpenAI's chat completions and Anthropic's Messages."""
 
+import json
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -15,7 +16,7 @@ Tokens = Annotated[int, msgspec.Meta(ge=0, le=10**9)] | None
 
 
 class Completion(NamedTuple):
-    text: str | None  # None if the response is not of this API's shape
+    text: str | None  # None if the response holds no reply of the model
     cut_short: bool = False
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -23,7 +24,9 @@ class Completion(NamedTuple):
 
 def address(connection: Connection) -> str:
     base = connection.url.rstrip("/")
-    return f"{base}/chat/completions" if connection.api == "openai" else f"{base.removesuffix('/v1')}/v1/messages"
+    if connection.api == "openai":
+        return f"{base.removesuffix('/chat/completions')}/chat/completions"
+    return f"{base.removesuffix('/messages').removesuffix('/v1')}/v1/messages"
 
 
 def headers(api: Api, key: str) -> dict[str, str]:
@@ -49,7 +52,7 @@ def request(connection: Connection, profile: Profile, system: str, messages: lis
 
 class _Block(msgspec.Struct):
     type: str
-    text: str = ""
+    text: str | None = None
 
 
 class _Message(msgspec.Struct):
@@ -73,6 +76,7 @@ class _Messages(msgspec.Struct):
 class _Usage(msgspec.Struct):
     prompt_tokens: Tokens = None
     completion_tokens: Tokens = None
+    total_tokens: Tokens = None
     input_tokens: Tokens = None
     output_tokens: Tokens = None
     cache_creation_input_tokens: Tokens = None
@@ -83,27 +87,48 @@ class _Billed(msgspec.Struct):
     usage: _Usage
 
 
-def _decoded(body: bytes, shape: Any) -> Any:
+def storable(text: str) -> str:
+    """Without lone surrogates, which JSON can spell."""
+    return text.encode(errors="replace").decode()
+
+
+def _parsed(body: bytes) -> Any:
+    """Leniently, since a reply that is cut between two tokens can end in half a character."""
     try:
-        return msgspec.json.decode(body, type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return json.loads(body.decode("utf-8-sig", errors="replace"))
+    except (ValueError, RecursionError):
         return None
 
 
-def _tokens(api: Api, body: bytes) -> tuple[int | None, int | None]:
-    usage = billed.usage if (billed := _decoded(body, _Billed)) else _Usage()
+def _shaped(data: Any, shape: Any) -> Any:
+    try:
+        return msgspec.convert(data, shape)
+    except (msgspec.ValidationError, UnicodeError):
+        return None
+
+
+def _tokens(api: Api, usage: _Usage) -> tuple[int | None, int | None]:
+    """Those read and written. No prompt is empty, so a server that reports none read does not count."""
     if api == "openai":
-        return usage.prompt_tokens, usage.completion_tokens
-    cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-    return None if usage.input_tokens is None else usage.input_tokens + cached, usage.output_tokens
+        read, written = usage.prompt_tokens, usage.completion_tokens
+        if read and written is not None:  # some servers count reasoning only in the total
+            written = max(written, (usage.total_tokens or 0) - read)
+    else:
+        read, written = usage.input_tokens, usage.output_tokens
+        if read is not None:
+            read += (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+    return (None, written or None) if read == 0 else (read, written)
 
 
 def completion(api: Api, body: bytes) -> Completion:
-    if (found := _decoded(body, _Chat if api == "openai" else _Messages)) is None:
-        return Completion(None, False, *_tokens(api, body))
+    data = _parsed(body)
+    tokens = _tokens(api, billed.usage if (billed := _shaped(data, _Billed)) else _Usage())
+    if (found := _shaped(data, _Chat if api == "openai" else _Messages)) is None:
+        return Completion(None, False, *tokens)
     if api == "openai":
         content, ending = found.choices[0].message.content or "", found.choices[0].finish_reason
     else:
         content, ending = found.content, found.stop_reason
-    text = content if isinstance(content, str) else "\n".join(each.text for each in content if each.type == "text")
-    return Completion(text, ending in _CUT_SHORT, *_tokens(api, body))
+    if not isinstance(content, str):
+        content = "\n".join(each.text for each in content if each.type == "text" and each.text)
+    return Completion(None if ending == "error" else storable(content), ending in _CUT_SHORT, *tokens)

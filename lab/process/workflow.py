@@ -20,7 +20,7 @@ from .store import Call
 UNKNOWN, REFUSED, INVALID_REPLY, DECISION_TIME = "process_unknown", "process_refused", "invalid_reply", "decision_time"
 RECONCILE = "Settle it with `gamelab process reconcile`."
 MAX_DETAIL, MAX_ECHO = 200, 2000  # characters
-_OVERLOADED = (503, 529)
+_OVERLOADED = 529
 
 
 def _cost(prices: Prices | None, read: int | None, written: int | None) -> float | None:
@@ -30,8 +30,12 @@ def _cost(prices: Prices | None, read: int | None, written: int | None) -> float
 
 
 def _is_refusal(status: int | None) -> bool:
-    """A time-out or a fault of the server may come after the model has run, and been billed."""
-    return status is not None and ((300 <= status < 500 and status != 408) or status in _OVERLOADED)
+    """A time-out or a fault of the server, even a gateway's 503, may come after the model has run, and been billed."""
+    return status is not None and ((300 <= status < 500 and status != 408) or status == _OVERLOADED)
+
+
+def _unknown(seat: int, got: str) -> Halt:
+    return Halt("paused", f"{UNKNOWN}: seat {seat}'s call got {got}, and may have been billed. {RECONCILE}")
 
 
 class Workflow:
@@ -100,14 +104,16 @@ class Workflow:
             cause = f"answered HTTP {status}" if response.sent else "cannot be reached"
             raise Halt("paused", f"{REFUSED}: seat {seat}'s connection {name!r} {cause}.")
         if trouble or not 200 <= (status or 0) < 300:
-            cause = "got no whole answer" if trouble else f"got HTTP {status}"
-            raise Halt("paused", f"{UNKNOWN}: seat {seat}'s call {cause}, and may have been billed. {RECONCILE}")
-        journal.note(outcome="answered")
-        if response.oversized and cap < MAX_RESPONSE:
-            raise Halt("truncated", transitions.BYTE_LIMIT)
+            raise _unknown(seat, "no answer that can be read" if trouble else f"HTTP {status}")
         if response.oversized:
+            journal.note(outcome="answered")
+            if cap < MAX_RESPONSE:
+                raise Halt("truncated", transitions.BYTE_LIMIT)
             raise Invalid("truncated", "the response is longer than 128 KiB")
         found = wire.completion(connection.api, response.body)
         cost = _cost(profile.prices, found.input_tokens, found.output_tokens)
         journal.note(input_tokens=found.input_tokens, output_tokens=found.output_tokens, cost=cost)
+        if found.text is None:  # such as a proxy's page, or an error with HTTP 200: not the model's fault
+            raise _unknown(seat, "a response without a model's reply")
+        journal.note(outcome="answered")
         return found

@@ -38,6 +38,11 @@ def says(text, *, cut=False, usage=True):
     return reply
 
 
+def chat(content, ending="stop", usage=None, **message):
+    body = {"choices": [{"message": {"content": content, **message}, "finish_reason": ending}], "usage": usage}
+    return lambda handler: send(handler, 200, body)
+
+
 def plays(handler):
     """The first move that the schema offers, or some words if there is no schema."""
     body = handler.body

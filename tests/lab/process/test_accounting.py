@@ -1,5 +1,8 @@
 """Each call is sent once, within its limits, and leaves its evidence."""
 
+import base64
+import contextlib
+import gzip
 import json
 import logging
 import socket
@@ -17,7 +20,7 @@ from gamelab.lab.process.journal import Journal
 from tests.lab.matches.helpers import finished, sql
 
 from . import provider as replies
-from .provider import DECIDE, KEY, PLAYER, TWO_STEPS, Provider, configure, defined, held, refuses, says
+from .provider import DECIDE, KEY, PLAYER, TWO_STEPS, Provider, chat, configure, defined, held, refuses, says
 
 pytestmark = pytest.mark.usefixtures("provider")
 ONE, MANY = "prisoners_dilemma", "prisoners_dilemma(rounds=50)"
@@ -48,7 +51,21 @@ def test_the_intent_is_on_disk_when_the_request_arrives(lab, provider):
     assert (seen[0]["status"], seen[0]["calls"][0]["request"]) == ("running", provider.requests[0].body)
 
 
-@pytest.mark.parametrize("reply", [replies.hangs, replies.drips, replies.cuts, lambda handler: None, refuses(500)])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        replies.hangs,
+        replies.drips,
+        replies.cuts,
+        lambda handler: None,
+        refuses(500),
+        refuses(503),
+        refuses(200, b"<html>"),
+        refuses(200, {"error": {"message": "upstream timed out"}}),
+        chat("defect", ending="error"),
+        refuses(200, gzip.compress(b"{}"), [("content-encoding", "gzip")]),
+    ],
+)
 def test_an_unknown_outcome_pauses_until_it_is_reconciled(lab, provider, tmp_path, reply):
     provider.script, began = [reply], time.monotonic()
     match = play(lab, defined(tmp_path, "retries = 5\nlimits = {milliseconds = 1000}"))
@@ -121,6 +138,15 @@ def test_a_late_answer_is_kept_and_never_moves(lab, provider, tmp_path, command,
         assert running.result().at == 0
     assert (lab.get(match.id).at, provider.count, statuses(lab)) == (0, 1, ["late"])
     assert lab.processes()[0].to_dict()["calls"][0]["text"] and lab.get(match.id).usage[0]["cost"] == 0.0003
+
+
+def test_a_late_invalid_reply_does_not_end_the_match(lab, provider):
+    def pauses(handler):
+        lab.pause("1", run_revision=1)
+        says("hm")(handler)
+
+    provider.script = [pauses]
+    assert resume(lab, play(lab)).status == "completed" and statuses(lab) == ["late", "played"]
 
 
 def test_a_match_that_is_deleted_during_a_call_leaves_nothing(lab, provider):
@@ -277,6 +303,9 @@ SPELLED = "".join(f"\\u{ord(letter):04x}" for letter in KEY)
         refuses(401, f"{KEY} {quote(KEY, safe='')} {KEY.replace('/', chr(92) + '/')}".encode(), [("x-key", KEY)]),
         says(f'{{"action": "defect", "explanation": "{KEY} {SPELLED}", "memory": "{SPELLED}"}}'),
         says({"action": KEY}),
+        refuses(401, f"Incorrect key {KEY[:-4]}...".encode()),
+        refuses(401, KEY.replace("/", "&#x2F;").replace("+", "&#43;").encode()),
+        chat([{"type": "text", "text": KEY[:12]}, {"type": "text", "text": KEY[12:]}]),
         refuses(200, b"x" * (128 * 1024 - 15) + KEY.encode()),
         lambda handler: handler.wfile.write(f"{KEY}\r\n\r\n".encode()),
         lambda handler: handler.wfile.write(f"HTTP/1.1 403 {KEY}\r\n\r\n".encode()),
@@ -290,6 +319,24 @@ def test_an_echoed_key_is_nowhere(lab, provider, tmp_path, caplog, echo):
     stored = b"".join(file.read_bytes() for file in tmp_path.glob("lab.db*"))
     assert "HTTP" in caplog.text or "httpcore" in caplog.text
     assert "planted" not in shown and "u0070" not in shown and b"planted" not in stored
+
+
+@pytest.mark.parametrize(
+    ("encode", "decode", "headers"),
+    [
+        (gzip.compress, gzip.decompress, [("content-encoding", "gzip")]),
+        (gzip.compress, gzip.decompress, []),
+        (lambda data: data.decode().encode("utf-16"), lambda data: data.decode("utf-16").encode(), []),
+        (base64.b64encode, lambda data: base64.b64decode(data, validate=True), []),
+        (lambda data: data.hex().encode(), lambda data: bytes.fromhex(data.decode()), []),
+    ],
+)
+def test_an_encoded_key_cannot_be_read_back(lab, provider, encode, decode, headers):
+    provider.script = [refuses(401, encode(f"Bearer {KEY}".encode()), headers)]
+    assert "HTTP 401" in play(lab).reason
+    ((stored,),) = sql(lab.path, "SELECT data FROM evidence WHERE name = 'response 1'")
+    with contextlib.suppress(ValueError):
+        assert b"planted" not in decode(stored)
 
 
 def test_evidence_is_scoped_by_seat_checkpoint_and_principal(lab):
@@ -347,9 +394,19 @@ def test_standings_have_tokens_latency_invalid_replies_and_cost(lab, provider, t
     assert sql(lab.path, "SELECT id FROM intents UNION SELECT intent FROM evidence") == []
 
 
-def test_prices_without_usage_give_an_unknown_cost(lab, provider, tmp_path):
-    provider.script = [says("defect", usage=False)]
-    assert play(lab, defined(tmp_path)).usage[0]["cost"] is None
+@pytest.mark.parametrize(
+    ("used", "cost"),
+    [
+        (None, None),
+        ({"prompt_tokens": 100}, None),
+        ({"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}, None),
+        ({"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 600}, (100 * 2 + 500 * 10) / 1e6),
+    ],
+)
+def test_a_cost_is_whole_or_unknown(lab, provider, tmp_path, used, cost):
+    provider.script = [chat("defect", usage=used)]
+    match = play(lab, defined(tmp_path))
+    assert (match.status, match.usage[0]["cost"]) == ("completed", cost)
 
 
 @pytest.mark.parametrize(("outcome", "calls", "incomplete"), [("retry", 5, 0), ("abandon", 4, 1)])

@@ -14,7 +14,7 @@ from gamelab.wrappers import gym_env
 from tests.lab.matches.helpers import finished
 from tests.support import ROOT
 
-from .provider import DECIDE, KEY, PLAYER, PROFILE, TWO_STEPS, configure, defined, refuses, says
+from .provider import DECIDE, KEY, PLAYER, PROFILE, TWO_STEPS, chat, configure, defined, refuses, says
 
 pytestmark = pytest.mark.usefixtures("provider")
 
@@ -54,6 +54,19 @@ def test_a_plain_server_needs_no_key_and_no_schema(lab, provider):
     assert once(lab, "kuhn_poker").decisions[0].action == "bet"
     assert set(provider.requests[0].body) == {"model", "messages", "max_tokens"}
     assert "authorization" not in provider.requests[0].headers
+
+
+@pytest.mark.parametrize(("api", "end"), [("openai", "/chat/completions"), ("anthropic", "/messages")])
+def test_a_url_may_be_the_whole_endpoint(lab, provider, api, end):
+    configure(provider.url + end, api=api)
+    assert once(lab, "kuhn_poker").at == 1 and provider.requests[0].path == f"/v1{end}"
+
+
+def test_a_key_in_place_of_its_variable_is_refused_unseen(lab, provider):
+    configure(provider.url, extra=f'key_env = "{KEY}"')
+    with pytest.raises(SpecError, match="never the key") as refusal:
+        once(lab, "kuhn_poker")
+    assert "planted" not in str(refusal.value)
 
 
 def test_it_plays_from_inside_an_event_loop(lab):
@@ -142,7 +155,9 @@ def test_the_arguments_and_their_recipe_are_kept_and_the_file_no_longer_matters(
         (says('{"action": "fold", "action": "call"}'), "unparsable"),
         (says("fold or call"), "unparsable"),
         (says("[" * 50_000), "unparsable"),
-        (refuses(200, b"<html>"), "unparsable"),
+        (chat(None, reasoning_content='{"action": "call"}'), "empty"),
+        (says('{"action": "fold"}\n{"action": "call"}'), "unparsable"),
+        (says("I call \ud83d", cut=True), "truncated"),
         (says({"action": "raise", "amount": 199}), "illegal"),
         (says({"action": "raise", "amount": 10**30}), "illegal"),
         (says({"action": "raise"}), "illegal"),
@@ -166,9 +181,23 @@ def test_a_vector_outside_the_box_is_not_clamped(lab, provider, action):
     assert once(lab, "pendulum").reason == "invalid_reply: illegal"
 
 
-@pytest.mark.parametrize("text", ["raise 300", '<think>fold?</think>```json\n{"action":"raise","amount":300.0}\n```'])
-def test_a_reply_with_one_meaning_is_played(lab, provider, text):
-    provider.script = [says(text)]
+RAISE = '{"action": "raise", "amount": 300, "explanation": "</think> fold"}'
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        says("raise 300"),
+        says('<think>fold?</think>```json\n{"action":"raise","amount":300.0}\n```'),
+        says(f"Should I fold?\n</think>\n{RAISE}"),
+        says(RAISE),
+        chat([{"type": "thinking", "text": None}, {"type": "text", "text": RAISE}]),
+        chat(RAISE, reasoning_content="\ud83d"),
+        refuses(200, b'{"id": "\xff", "choices": [{"message": {"content": "raise 300"}, "logprobs": -Infinity}]}'),
+    ],
+)
+def test_a_reply_with_one_meaning_is_played(lab, provider, reply):
+    provider.script = [reply]
     decision = once(lab, "holdem").decisions[0]
     assert (decision.action, decision.amount) == ("raise", 300)
 
@@ -196,6 +225,8 @@ def test_asking_again_is_a_new_call_that_says_why(lab, provider):
         (f'{PROFILE}{DECIDE}prompt = "$seed"', "seed"),
         (f'{PROFILE}{DECIDE}prompt = "$decide"', "decide"),
         (f'{PROFILE}{DECIDE}prompt = "5 $"', "dollar"),
+        (f'{PROFILE}{DECIDE}prompt = "You see {{view}}"', r"as \$view"),
+        (f'{PROFILE}{DECIDE}prompt = ""', "prompt"),
         (PROFILE.replace("local", "theirs") + DECIDE, "connections.toml"),
         (f"limits = {{calls = 1}}\n{PROFILE}{TWO_STEPS}", "cannot cover"),
     ],
