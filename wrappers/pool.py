@@ -63,7 +63,7 @@ class Pool:
         self.members = [Member(number, str(player), player) for number, player in enumerate(self.regulars)]
 
     def _load(self, player: Any) -> Opponent:
-        return Frozen(self.game, player) if is_sb3_model(player) else load_opponent(player, self.game)
+        return Frozen(self.game, player) if is_sb3_model(player) else load_opponent(player, self.game).standalone()
 
     def add(self, player: Any, name: str | None = None) -> None:
         """Add any player; of an SB3 model, a frozen copy. A full pool first drops its easiest added member."""

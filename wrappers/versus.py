@@ -46,7 +46,7 @@ class Versus:
         self.players = players = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
         if not players:
             raise SpecError("opponent must be a player or a list of at least one.")
-        self.opponents = [load_opponent(player, self.game) for player in players]
+        self.opponents = [load_opponent(player, self.game).standalone() for player in players]
         self.fixed_seat = None if seat is None else whole("seat", seat, 0, self.tables.seats - 1)
         self.reward_scale: float = Parameter(float, low=1e-30, high=1e30).check("reward_scale", reward_scale)
         self.seats: Indices = np.zeros(self.tables.count, np.int64)
@@ -54,7 +54,7 @@ class Versus:
         self._cycle = self.tables.seats * len(self.opponents)
         named = [*self.opponents, *(self._seating.pool.regulars if self._seating else ())]
         names = (f"{each}{' ' + identity[:12] if (identity := each.identity()) else ''}" for each in named)
-        self._face = f"{face} against {', '.join(names)}" + ("" if seat is None else f" in seat {seat}")
+        self.face = f"{face} against {', '.join(names)}" + ("" if seat is None else f" in seat {seat}")
 
     def opponent_at(self, which: Any) -> Any:
         """Which of the opponents plays at these tables."""
@@ -135,7 +135,7 @@ class Versus:
         return tables.observe(tables.all, self.seats) if which is None else tables.observe(which, self.seats[which])
 
     def snapshot(self, extra: Any = None) -> Snapshot:
-        snapshot = self.tables.snapshot(self._face, [self._turns.tolist(), extra])
+        snapshot = self.tables.snapshot(self.face, [self._turns.tolist(), extra])
         return self._seating.snapshot(snapshot) if self._seating else snapshot
 
     def restore(self, snapshot: Snapshot, seed: int | None) -> Any:
@@ -145,7 +145,7 @@ class Versus:
             numbers = np.array([notes[0], notes[1] or notes[0]], np.int64).reshape(2, self.tables.count)
             return *numbers, self._seating and self._seating.read(snapshot)
 
-        turns, extra, saved = self.tables.restore(snapshot, self._face, seed, read)
+        turns, extra, saved = self.tables.restore(snapshot, self.face, seed, read)
         if self._seating:
             self._seating.restore(saved)
         self._seat(self.tables.all, turns)

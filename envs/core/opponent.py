@@ -8,7 +8,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -152,6 +152,10 @@ class Opponent(ABC):
                 actions[at] = choice.action
                 tables.remember(index, seat, choice)
         return actions, errors
+
+    def standalone(self) -> Self:
+        """This player, for an environment or as part of another player. One that needs a lab's record refuses."""
+        return self
 
     def require_turn(self, state: State, seat: int | None) -> int:
         """The seat, by default the first that is to act, if it is to act in a state of this player's game."""

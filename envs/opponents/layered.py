@@ -34,7 +34,7 @@ class Layered(Opponent):
     """Its own draws come from a lane that none of the players inside it uses."""
 
     def _hold(self, players: Sequence[Opponent]) -> None:
-        self.players = list(players)
+        self.players = [player.standalone() for player in players]
         self.trusted = all(player.trusted for player in players)
         self._lane: int = 1 + max(getattr(player, "_lane", _FIRST_LANE) for player in players)
 

@@ -69,7 +69,7 @@ def play(
 
     loaded, seed = load_game(game), checked_seed(seed)
     whole("The seat", seat, 0, loaded.num_players() - 1)
-    player, state = load_opponent(opponent, loaded), loaded.new_initial_state()
+    player, state = load_opponent(opponent, loaded).standalone(), loaded.new_initial_state()
     chance, *streams = (random.Random(f"{seed} {lane}") for lane in range(1 + loaded.num_players()))
     memories: dict[int, Any] = {}
     state.sample_chance(chance)

@@ -53,7 +53,8 @@ def evaluate(
     """
     game, seed, pairs = load_game(game), checked_seed(seed), whole("pairs", pairs, 1, MAX_PAIRS)
     opening = game.opening_length() if opening is None else whole("opening", opening, 0, 1000)
-    players, seats = (load_opponent(player, game), load_opponent(opponent, game)), game.num_players()
+    players = load_opponent(player, game).standalone(), load_opponent(opponent, game).standalone()
+    seats = game.num_players()
     per_table = 1 + game.mask_size + (game.observation_tensor_size() if game.has_tensor else 0)
     per_table += min(game.max_game_length(), 10**6) if game.game_type.dynamics == "simultaneous" else 0
     size = max(1, min(pairs, BATCH, BATCH_NUMBERS // per_table))

@@ -55,12 +55,6 @@ def is_sequential(player: Opponent) -> bool:
     return player.sequential or any(map(is_sequential, inner))
 
 
-def keeps_intents(player: Opponent | None) -> bool:
-    """Whether it is a Process, or is made of one."""
-    inner = player.players if isinstance(player, Layered) else ()
-    return getattr(player, "keeps_intents", False) or any(map(keeps_intents, inner))
-
-
 class Halt(Exception):
     """A player's way to pause or end its match without a move."""
 

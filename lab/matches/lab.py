@@ -13,9 +13,10 @@ from ...envs.core.opponent import Choice
 from ...wrappers import gym_env
 from ..formats.commands import FormatCommands
 from ..process.commands import ProcessCommands
+from ..process.player import Process
 from ..tournaments.commands import TournamentCommands
 from . import ledger, making, transitions
-from .draft import Draft, keeps_intents
+from .draft import Draft
 from .errors import Conflict
 from .ledger import Ledger, Request, checked_name, listed
 from .listing import Matches
@@ -149,7 +150,7 @@ class Lab(FormatCommands, ProcessCommands, TournamentCommands):
         players = self._roster.players(draft, seats)
         if (seat := draft.automatic(players)) is None:
             raise Conflict(f"Cannot step: the match is waiting for the human in seat {record.head.latest.actors[0]}.")
-        if keeps_intents(players[seat]):  # as a run, so that its calls have a worker that can be stopped or missed
+        if isinstance(players[seat], Process):  # as a run, so that its calls have a worker that can stop or be missed
             draft.head = record.head.but(standing=transitions.admit(draft.standing), worker=None)
             return Runner(self._ledger, self._roster, "step", None, None).work(request, draft, players, math.inf)
         draft.decide(seat, players[seat])

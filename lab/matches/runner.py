@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...envs import Opponent, SpecError
 from ...envs.core.errors import shown
+from ..process.player import Process
 from . import transitions
-from .draft import Draft, keeps_intents
+from .draft import Draft
 from .errors import LabError
 from .lease import Lease
 from .ledger import GROUP, Ledger, Request
@@ -79,7 +80,7 @@ class Runner:
 
     def work(self, request: Request, draft: Draft, players: list[Opponent | None], deadline: float) -> Match:
         """However this ends, the lease goes. A match that is still stored as running then shows as interrupted."""
-        if any(map(keeps_intents, players)):
+        if any(isinstance(player, Process) for player in players):
             from ..process.seating import seated  # only now, as it imports the HTTP client
 
             players = seated(players, self._ledger, request, draft)

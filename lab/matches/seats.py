@@ -15,9 +15,8 @@ from ...envs import Game, Opponent, SpecError, load_opponent
 from ...envs.core.errors import shown, whole
 from ...envs.core.opponent import OPPONENTS, identity_of_spec, is_sb3_model, is_trusted_spec, name_of
 from ...envs.core.spec import Spec, parse_spec
-from ...envs.opponents.layered import Layered
 from . import trust
-from .draft import Draft, keeps_intents
+from .draft import Draft
 from .errors import SeatRefused
 from .playout import Playout
 from .records import HUMAN, Record, Seat, encode
@@ -96,8 +95,6 @@ class Roster:
         if isinstance(player, str) and player.strip() == HUMAN:
             return Seat(HUMAN, "external")
         opponent = loaded or load_opponent(player, game)
-        if isinstance(opponent, Layered) and keeps_intents(opponent):
-            raise SpecError("A Process takes a seat by itself: it has no epsilon, and cannot be part of a mixture.")
         if spec := str(opponent) if opponent.has_spec() else _import_spec(player):
             seat = Seat(spec, "spec", opponent.identity())
         else:

@@ -60,7 +60,7 @@ class Process(Opponent):
     """A language model, or a short workflow of them. It plays only in a lab, which records every call."""
 
     name = "process"
-    sequential = keeps_intents = True
+    sequential = True
     parameter_specification: ClassVar[Mapping[str, Parameter]] = {
         "file": Parameter(str, "", "A TOML definition.", local=True),
         "connection": Parameter(str, "", "Without a file: the name of one of your connections."),
@@ -82,10 +82,11 @@ class Process(Opponent):
         definition, frozen = _frozen({name: value for name, value in parameters.items() if name != EPSILON})
         return _identity(definition, frozen["endpoints"])
 
-    def decide(self, *arguments: Any, **keywords: Any) -> NoReturn:
+    def standalone(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise SpecError(
             "A Process plays only in a Lab's matches and tournaments, which record each call before it is sent. "
+            "It takes a seat by itself, without an epsilon or a mixture. "
             "Use Lab.create or Lab.tournament, or `gamelab match` or `gamelab tournament`."
         )
 
-    ask = act = decide
+    ask = act = decide = standalone

@@ -10,7 +10,7 @@ from gamelab.envs.core.registry import GAMES
 from gamelab.envs.games.holdem.game import CARD_NAMES
 from gamelab.lab import evaluate
 from gamelab.lab.process import briefings, prompts
-from gamelab.wrappers import gym_env
+from gamelab.wrappers import Pool, gym_env, vector_env
 from tests.lab.matches.helpers import finished
 from tests.support import ROOT
 
@@ -259,7 +259,11 @@ def test_without_a_lab_it_is_refused(provider):
     state = load_game("kuhn_poker").state_after([0, 1])
     for play in (
         lambda: evaluate("kuhn_poker", PLAYER, pairs=1),
-        lambda: gym_env("kuhn_poker", opponent=PLAYER, seat=1).reset(seed=0),
+        lambda: evaluate("prisoners_dilemma", "random", PLAYER, pairs=1, opening=2),  # it would never be asked
+        lambda: gym_env("kuhn_poker", opponent=PLAYER),
+        lambda: gym_env("kuhn_poker", opponent=f"mixture(players=[random,{PLAYER}])"),
+        lambda: vector_env("kuhn_poker", 2, opponent=["random", PLAYER]),
+        lambda: Pool("kuhn_poker").add(PLAYER),
         lambda: load_opponent(PLAYER, "kuhn_poker").choose(state),
     ):
         with pytest.raises(SpecError, match="only in a Lab"):
