@@ -25,7 +25,7 @@ class ProcessCommands:
         self, match: str | None = None, *, seat: int | None = None, at: int | None = None, limit: int | None = None
     ) -> list[ProcessReport]:
         """The Processes of all matches or of one, newest first: all or one seat's, and those before checkpoint `at`."""
-        reader, most = self._ledger.reader, 2**62 if limit is None else whole("limit", limit, 0, 2**62)
+        reader, most = self._ledger.reader, store.EVERY if limit is None else whole("limit", limit, 0, store.EVERY)
         if match is None and (seat, at) != (None, None):
             raise SpecError("A seat and a checkpoint belong to a match, so name the match too.")
         with reader.store.reading() as queries:

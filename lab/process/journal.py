@@ -7,6 +7,7 @@ from ..matches.draft import Draft, Halt
 from ..matches.errors import NotFound
 from ..matches.ledger import Ledger, Request
 from ..matches.store import Queries
+from ..tournaments import store as tournaments
 from . import store
 from .store import Call, Intent
 
@@ -26,13 +27,15 @@ class Journal:
 
     def __init__(self, ledger: Ledger, request: Request, draft: Draft, seat: int, arguments: bytes) -> None:
         self._ledger, self._request, self._draft = ledger, request, draft
-        match, head = draft.base.id, draft.base.head
+        match, head, controller = draft.base.id, draft.base.head, draft.base.controller
         with ledger.store.reading() as queries:
             latest, own = store.newest(queries, match, None, 1), store.newest(queries, match, seat, 1)
+            under = controller and tournaments.revision(queries, controller)
         assert head.worker
         self.previous = latest[0] if latest else None
         place = match, seat, head.standing.decisions, head.standing.revision, request.key, head.worker.lease
-        self.intent = Intent(0, *place, own[0].total if own else {}, latest[0].retained if latest else 0)
+        before = own[0].total if own else {}, latest[0].retained if latest else 0
+        self.intent = Intent(0, *place, *before, tournament_revision=under or 0)
         self._unsaved: dict[str, bytes] = {}
         self._arguments, self._trace = arguments, 0
         self._count_retained()

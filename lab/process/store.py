@@ -10,7 +10,7 @@ from ..matches.store import Queries
 from .connections import Api
 from .usage import Usage, summed
 
-SINCE_VERSION = 2
+SINCE_VERSION, EVERY = 2, 2**62
 ARGUMENTS = "arguments"
 Status = Literal["open", "answered", "late", "refused", "unknown", "stopped", "truncated", "retried", "abandoned"]
 
@@ -64,6 +64,7 @@ class Intent(Stored, frozen=True):
     reason: str | None = None
     calls: tuple[Call, ...] = ()
     note: str | None = None  # of whoever reconciled it
+    tournament_revision: Count = 0  # in a fixture
 
     @property
     def total(self) -> Usage:
@@ -96,7 +97,7 @@ def read(queries: Queries, number: int) -> Intent:
     raise NotFound(f"There is no Process {number} of {queries.principal!r} in {str(queries.path)!r}.")
 
 
-def newest(queries: Queries, match: int | None, seat: int | None, most: int, *, below: int = 2**62) -> list[Intent]:
+def newest(queries: Queries, match: int | None, seat: int | None, most: int, *, below: int = EVERY) -> list[Intent]:
     """Those of a match or of all, and of a seat or of all, that decide at checkpoints under `below`."""
     given = {name: value for name, value in (("match", match), ("seat", seat)) if value is not None}
     clauses = "".join(f" AND i.{name} = ?" for name in given)
@@ -114,6 +115,15 @@ def totals(queries: Queries, record: Record, at: int) -> list[Usage]:
     bounds = horizon(record, at), record.head.standing.revision
     latest = (_intents(queries, rest, record.id, seat, *bounds) for seat in range(len(record.setup.seats)))
     return [found[0].total if found else {} for found in latest]
+
+
+def fixture_total(queries: Queries, match: int, seat: int, tournament_revision: int) -> Usage:
+    """A seat's counters as of a revision of the fixture's tournament."""
+    for most in 1, EVERY:  # usually the latest will do
+        for intent in newest(queries, match, seat, most):
+            if intent.tournament_revision <= tournament_revision:
+                return intent.total
+    return {}
 
 
 def evidence(queries: Queries, intent: int) -> dict[str, bytes]:

@@ -5,7 +5,8 @@ from msgspec import Struct, field
 from ..evaluation.intervals import Bounds, Sample
 from ..evaluation.schedule import Pairing
 from ..evaluation.units import Unit
-from .measures import Measures, Usage
+from ..process.usage import Usage
+from .measures import Measures
 from .sprt import Sprt, Verdict
 
 WHOLE = 4  # the bin of two wins

@@ -11,10 +11,10 @@ from ...envs.games.holdem.equity import BOARD_SIZES, all_in_equities
 from ...envs.games.holdem.game import CARD_NAMES, HoldemState
 from ...envs.games.holdem.rules import FLOP, PREFLOP, RIVER, SHOWING
 from ...envs.games.matrix.game import MatrixGame
+from ..process.usage import Usage
 
 Status = Literal["completed", "incomplete", "failed"]
 Measures = dict[str, tuple[int, int]]  # a ratio's two counts, which are summed apart
-Usage = dict[str, int | float | None]  # counters to sum; None is unknown, and so is any sum with it
 
 
 class Played(msgspec.Struct, array_like=True, frozen=True):

@@ -21,8 +21,9 @@ from ..matches.errors import RulesUnavailable
 from ..matches.playout import Playout
 from ..matches.records import Checkpoint, Chunk, Head, Record, Seat, Setup, Stored, decode, encode
 from ..matches.seats import Roster
+from ..process.usage import Usage
 from .books import Opening
-from .measures import Played, Status, Usage, played
+from .measures import Played, Status, played
 from .plan import Plan
 
 LEAST_SECONDS = 0.05  # a fixture gets this long whatever the deadline, so that every burst makes progress

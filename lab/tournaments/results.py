@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..evaluation.units import Estimate, Unit
-from .measures import Usage
+from ..process.usage import Usage
 from .sprt import Verdict
 
 

@@ -10,6 +10,7 @@ from ...envs import Game, SpecError
 from ..evaluation.intervals import Bounds
 from ..evaluation.schedule import Pairing, seatings
 from ..evaluation.units import unit_of
+from ..process.usage import Usage, summed
 from .counts import WHOLE, Counts, Entrant, Meeting, Turnout
 from .measures import Played
 from .results import Results
@@ -84,6 +85,11 @@ class Tally:
         # One pair of games, however often it is repeated, is no evidence.
         if counts.sprt and not counts.verdict and (meeting.varied or meeting.dropped):
             counts.verdict = counts.sprt.verdict(meeting.worst, meeting.best)
+
+    def spend(self, competitor: int, usage: Usage) -> None:
+        """Count what was used in a pair that has not ended."""
+        entrant = self._counts.entrants[competitor]
+        entrant.usage = summed([entrant.usage, usage])
 
     def _count_repeat(self, meeting: Meeting, fingerprint: int) -> None:
         if fingerprint in meeting.seen:
@@ -163,9 +169,7 @@ def _count_game(counts: Counts, game: Played, players: list[int]) -> None:
             before = entrant.measures.get(name, (0, 0))
             entrant.measures[name] = before[0] + times, before[1] + chances
     for entrant, usage in zip(entrants, game.usage, strict=False):
-        for name, amount in usage.items():
-            total = entrant.usage.get(name, 0)
-            entrant.usage[name] = None if total is None or amount is None else total + amount
+        entrant.usage = summed([entrant.usage, usage])
 
 
 def _count_trouble(counts: Counts, status: str, reason: str, culprit: int | None) -> None:

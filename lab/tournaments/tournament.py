@@ -18,6 +18,7 @@ from ..matches.errors import Damaged
 from ..matches.match import Match, Paged
 from ..matches.reader import Reader
 from ..matches.records import Standing as Receipt
+from ..process import store as intents
 from . import analyses, layout, store
 from .measures import Status
 from .plan import Plan
@@ -103,15 +104,29 @@ class Tournament:
 
     @cached_property
     def results(self) -> Results:
-        """Over the whole pairs so far. Those of an old receipt are counted again from its fixtures."""
+        """Over the whole pairs so far. Usage also has the calls of the pair that is under way."""
+        tally, plan, head = self._tally(), self._plan, self._entry.head
+        if any(seat.name.startswith("process(") for seat in plan.setup.seats):
+            wanted, first = Wanted(self._entry.id, self.played + 1), self.played - self.played % plan.pair_size
+            with self._reader.store.reading() as queries:
+                begun = {each.number: each.match for each in store.fixtures(queries, wanted, first, 0, plan.pair_size)}
+                if head.current and head.standing.decisions == self.played:
+                    begun[self.played] = head.current
+                for number, match in begun.items():
+                    for seat, competitor in enumerate(plan.slot(number).lineup):
+                        tally.spend(competitor, intents.fixture_total(queries, match, seat, self.revision))
+        return dataclasses.replace(tally.results(), game=plan.title)
+
+    def _tally(self) -> Tally:
+        """That of an old receipt is counted again from its fixtures."""
         plan = self._plan
         if self.played // plan.pair_size == self._entry.head.standing.decisions // plan.pair_size:
-            return decoded_tally(self._entry).results()
+            return decoded_tally(self._entry)
         tally = Tally(self._reader.rules(plan.setup, f"Tournament {self.id}"), plan.names, plan.sprt)
         games = (each.result for each in self.fixtures().ended(0, self.played))
         for pairing, pair in zip(itertools.cycle(plan.pairings), zip(*[games] * plan.pair_size, strict=False)):
             tally.add(pairing, pair)
-        return dataclasses.replace(tally.results(), game=plan.title)
+        return tally
 
     @property
     def standings(self) -> list[Standing]:

@@ -421,3 +421,21 @@ def test_a_tournament_waits_on_the_fixture_that_needs_reconciling(lab, provider,
     tournament = run(lab, tournament)
     assert (tournament.status, provider.count, tournament.results.incomplete) == ("completed", calls, incomplete)
     assert usage(tournament, "model")["cost"] is None
+
+
+def test_standings_count_the_calls_of_an_unfinished_pair_and_a_receipt_keeps_them(lab, provider, tmp_path):
+    provider.script = [*[replies.plays] * 3, refuses(429), replies.cuts]
+    players = {"model": defined(tmp_path), "random": "random"}
+    made = lab.tournament("prisoners_dilemma(rounds=2)", players, pairs=2, seed=0)
+
+    def first_run():
+        return lab.run_tournament(made.id, revision=made.revision, attempt_key="first")
+
+    refused = first_run()
+    assert (refused.played, usage(refused, "model")["calls"], usage(refused, "random")) == (1, 4, {})
+    assert usage(refused, "model")["cost"] == pytest.approx(3 * 0.0003)
+    unknown = run(lab, refused)
+    assert [usage(unknown, "model")[name] for name in ("calls", "cost")] == [5, None] and first_run() == refused
+    lab.reconcile_process(lab.processes()[0].id, "retry")
+    assert usage(run(lab, unknown), "model")["calls"] == provider.count == 10
+    assert first_run() == refused and usage(made, "model") == {}
