@@ -57,7 +57,8 @@ function update(node, before, { props, children }) {
   for (const name in { ...before, ...props }) {
     const value = props[name];
     if (value === before[name] || ["key", "unmanaged", ...LIVE].includes(name)) continue;
-    if (name.startsWith("on")) node[name] = value ?? null;
+    if (name.startsWith("on"))
+      node[name] = value && ((event) => void value(event)); // a false would cancel it
     else if (name === "style") restyle(node, before.style, value);
     else if (value == null || (value === false && !name.startsWith("aria-"))) node.removeAttribute(name);
     else node.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);

@@ -64,21 +64,15 @@ export function options(draft, analyses, usual, edit) {
       chosen.includes(name),
       edit((on) => (draft.analyses = toggled(chosen, name, on))),
     );
+  const setSeed = edit((seed) => (draft.seed = seed));
   const limit = (name, label, props) => numberField(edit, draft.limits, name, label, { min: 1, ...props });
   return section(
     "Options",
     h(
       ".fields",
-      field(
-        "Seed",
-        input(
-          draft.seed,
-          edit((seed) => (draft.seed = seed)),
-          { pattern: "\\d*", placeholder: "Random" },
-        ),
-      ),
-      limit("max_decisions", "Most decisions", { placeholder: "The game's longest" }),
-      limit("max_seconds", "Most seconds for a run", { min: 0, step: "any", placeholder: 3600 }),
+      field("Seed", input(draft.seed, setSeed, { pattern: "\\d*", placeholder: "Random" })),
+      limit("max_decisions", "Most decisions", { placeholder: "The longest game" }),
+      limit("max_seconds", "Most seconds a run", { min: 0, step: "any", placeholder: 3600 }),
       limit("max_bytes", "Most bytes", { placeholder: 2 ** 30 }),
     ),
     analyses.length > 0 &&
