@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from .tournaments.spec import Experiment
     from .tournaments.tournament import Tournament
     from .training import train
+    from .training.callback import EvaluationCallback as EvaluationCallback
 
 __all__ = [
     "AttemptReused",
@@ -69,6 +70,7 @@ _HOMES = dict.fromkeys(__all__, ".matches.errors") | {
     "Equilibrium": "..envs.solvers.matrix",
     "Estimate": "..envs.solvers.values",
     "Evaluation": ".evaluation.result",
+    "EvaluationCallback": ".training.callback",  # not in __all__, so that `import *` works without PyTorch
     "Experiment": ".tournaments.spec",
     "Imported": ".formats.report",
     "Lab": ".matches.lab",

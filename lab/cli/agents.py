@@ -1,13 +1,15 @@
 """`gamelab train`, `gamelab evaluate` and `gamelab ladder`."""
 
 import itertools
+import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .output import GameSpec, Json, Seed, progress_bar, report
+from .output import GameSpec, Json, Seed, plain, progress_bar, report
 
 
 def _unused_name(stem: str) -> Path:
@@ -17,43 +19,52 @@ def _unused_name(stem: str) -> Path:
 
 def train(
     game: GameSpec,
-    opponent: Annotated[list[str] | None, typer.Option(help="Repeat it to meet several in turn.")] = None,
+    opponent: Annotated[list[str] | None, typer.Option(help="Repeat it to meet several. 'self' is self-play.")] = None,
     steps: Annotated[int | None, typer.Option(help="Stop after this many steps; a million by default.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Stop after this long.")] = None,
     out: Annotated[Path | None, typer.Option(help="Where to save. By default a new file named after the game.")] = None,
+    folder: Annotated[
+        Path | None, typer.Option(help="For checkpoints, logs and a plot. Self-play has one beside the model.")
+    ] = None,
     envs: Annotated[int | None, typer.Option(help="How many games run at once.")] = None,
-    policy: Annotated[str | None, typer.Option(help="The network: dense, sparse (chess's default) or chess.")] = None,
+    policy: Annotated[str | None, typer.Option(help="The network: dense, sparse, chess or lines.")] = None,
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:
-    """Train a PPO agent and save it."""
+    """Train a PPO agent and save it. If the run has a folder, the same command resumes it."""
     from ...envs import load_game
-    from ...envs.core.seeds import checked_seed
     from ...envs.core.spec import Spec
     from ...wrappers.sb3_player import model_path
-    from .. import training
+    from ..training import ppo
 
-    loaded, seed = load_game(game), checked_seed(seed)
+    loaded = load_game(game)
     path, began = model_path(out or _unused_name(loaded.game_type.short_name)), time.monotonic()
-    with progress_bar("Training", 1) as progress:
-        model = training.train(
+    if folder := ppo.run_folder(opponent, path, folder):
+        print(
+            plain(f"{'Resuming from' if any(folder.glob('*.pt')) else 'Keeping checkpoints in'} {folder}"),
+            file=sys.stderr,
+        )
+    with progress_bar("Training", 1) as progress, warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(plain(f"Warning: {message}"), file=sys.stderr)
+        model = ppo.train(
             loaded,
             opponent or None,
             steps=steps,
             seconds=seconds,
             path=path,
+            folder=folder,
             num_envs=envs,
             policy=policy,
             seed=seed,
             progress=progress,
         )
     took, player = time.monotonic() - began, str(Spec("sb3", {"path": str(path)}))
+    seed = model.seed if seed is None else seed
     data = {"path": str(path), "player": player, "steps": model.num_timesteps, "seconds": took, "seed": seed}
-    report(
-        as_json,
-        data,
-        f"Trained for {model.num_timesteps:,} steps in {took:.0f} s from seed {seed}. The agent is {player}",
-    )
+    text = f"Trained for {model.num_timesteps:,} steps in {took:.0f} s from seed {seed}. The agent is {player}"
+    if folder:
+        text += f"\nIts strength over time is in {folder / 'strength.png'}"
+    report(as_json, data | {"folder": folder and str(folder)}, text)
 
 
 def evaluate(

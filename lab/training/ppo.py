@@ -1,27 +1,64 @@
-"""PPO with settings that suit these games."""
+"""Training with PPO, against fixed opponents or by self-play."""
 
 import contextlib
 import io
+import json
 import math
-import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ...envs import Game, Parameter, PlayerError, RewardModel, SpecError, load_game
+from ...envs import Game, Parameter, PlayerError, SpecError, load_game
 from ...envs.core.errors import whole
-from ...envs.core.files import replacing
+from ...envs.core.files import as_path, replacing, write_file
+from ...envs.core.opponent import name_of
 from ...envs.core.seeds import checked_seed
-from ...wrappers import sb3_env
+from ...wrappers import Pool, sb3_env
+from ...wrappers.extra import require_train
 from ...wrappers.sb3_player import model_path
+from . import defaults
 from .policies import policy_settings
 
-DEFAULT_STEPS = 1_000_000
-ROLLOUT, LEARNING_RATE = 32, 1e-3
-# One hold'em opponent teaches one trick: `random` folds to any bet, and `call` never makes one.
-SPARRING = {"holdem": ["random", "call", "equity"]}
-# A game that pays at every step of a long episode needs discounting, and rewards scaled by the step.
-STEPWISE = {"gamma": 0.95, "n_epochs": 10, "ent_coef": 0.0}
+
+class _Abandoned(Exception):
+    """Leaves a block of `replacing`, and so leaves the path as it was."""
+
+
+def _split_self(opponent: Any) -> tuple[bool, Any]:
+    """Whether "self" is among the opponents, and the others if there are any."""
+    players = opponent if isinstance(opponent, list | tuple) else [opponent]
+    others = [each for each in players if not (isinstance(each, str) and each == "self")]
+    return (False, opponent) if len(others) == len(players) else (True, others or None)
+
+
+def run_folder(opponent: Any, path: str | Path | None, folder: str | Path | None) -> Path | None:
+    """Where `train` keeps its checkpoint, given these arguments."""
+    if folder is not None:
+        return as_path(folder).absolute()
+    return model_path(path).with_suffix(".run") if path is not None and _split_self(opponent)[0] else None
+
+
+def _require_writable(path: Path) -> None:
+    with contextlib.suppress(_Abandoned), replacing(path):
+        raise _Abandoned
+
+
+def _build(env: Any, seed: int, settings: dict[str, Any]) -> Any:
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3 import PPO
+
+    algorithm: Any = PPO if env.game.action_box else MaskablePPO
+    try:
+        return algorithm(env=env, seed=seed % 2**32, **settings)
+    except (TypeError, ValueError, RuntimeError, AssertionError) as error:
+        raise SpecError(f"{algorithm.__name__} refuses these settings: {error}") from error
+
+
+def _save(model: Any, path: Path | None) -> None:
+    if path:
+        model.save(content := io.BytesIO())
+        write_file(path, content.getvalue())
 
 
 def train(
@@ -31,6 +68,7 @@ def train(
     steps: int | None = None,
     seconds: float | None = None,
     path: str | Path | None = None,
+    folder: str | Path | None = None,
     num_envs: int | None = None,
     policy: str | None = None,
     seed: int | None = None,
@@ -39,57 +77,57 @@ def train(
 ) -> Any:
     """Train a MaskablePPO model until `steps` or `seconds` run out, save it if there is a `path`, and return it.
 
+    The opponent "self", alone or in a list, trains against a `Pool` of the model's past selves and the other players.
+    `folder` gets checkpoints, TensorBoard's events and a plot, and a run that is already there is resumed. Self-play
+    has one beside `path` by default.
+
     A continuous game gets plain PPO. `progress` is told the share that is done. Other keywords go to the algorithm. If
     Ctrl-C or an opponent's error ends the training, what has been learned is still saved.
     """
-    game, seed = load_game(game), checked_seed(seed)
-    steps = DEFAULT_STEPS if steps is None and seconds is None else steps
+    game, seed = load_game(game), None if seed is None else checked_seed(seed)
+    steps = defaults.STEPS if steps is None and seconds is None else steps
     most_steps = 2**62 if steps is None else whole("steps", steps, 1, 2**62)
     most_seconds = math.inf if seconds is None else Parameter(float, low=0.001, high=1e9).check("seconds", seconds)
-    if opponent is None:
-        opponent = SPARRING.get(game.game_type.short_name, "random")
-    scale = max(abs(game.min_utility()), abs(game.max_utility())) or 1.0
-    stepwise = game.num_players() == 1 and game.game_type.reward_model == RewardModel.REWARDS
-    scale /= game.max_game_length() if stepwise else 1
-    num_envs = (64 if stepwise or game.mask_size > 1000 else 256) if num_envs is None else num_envs
-    env = sb3_env(game, num_envs, opponent=opponent, seed=seed, reward_scale=1 / scale)
+    folder, (plays_itself, opponent) = run_folder(opponent, path, folder), _split_self(opponent)
+    if folder and isinstance(opponent, Pool):
+        raise SpecError('A checkpoint cannot hold a Pool of your own. Give a list of "self" and the other players.')
+    opponent = defaults.opponents(game) if opponent is None else opponent
+    opponent = Pool(game, opponent) if plays_itself else opponent
+    if path := None if path is None else model_path(path):
+        _require_writable(path)
+    require_train()
 
-    from sb3_contrib import MaskablePPO
-    from stable_baselines3 import PPO
+    from .schedule import Exploration, Schedule, SelfPlay
 
-    algorithm: Any = PPO if game.action_box else MaskablePPO
-    defaults = {
-        "n_steps": ROLLOUT,
-        "batch_size": env.num_envs * ROLLOUT // 4,
-        "n_epochs": 2,
-        "gamma": 1.0,
-        "ent_coef": 0.01,
-        "learning_rate": LEARNING_RATE,
-        "device": "cpu",
-        **(STEPWISE if stepwise else {}),
-        **policy_settings(game, policy),
-    }
+    count, rollout = defaults.shape(game, plays_itself)
+    count = count if num_envs is None else num_envs
+    env = sb3_env(game, count, opponent=opponent, seed=seed, reward_scale=defaults.reward_scale(game))
+    chosen = policy_settings(game, policy) | settings
+    entropy = None if "ent_coef" in chosen else defaults.FIRST_ENTROPY.get(game.game_type.short_name)
+    chosen = defaults.settings(game, env.num_envs, rollout) | chosen
+    schedule, run = Schedule(most_steps, most_seconds, progress), None
+    if folder:
+        from .folder import RunFolder
+
+        setup = {"opponents": env.versus.face, "number of environments": env.num_envs}
+        setup |= {f"setting {key}": json.dumps(value, default=name_of) for key, value in chosen.items()}
+        run = RunFolder(folder, game, setup, seed, schedule)
+    model = _build(env, run.seed if run else checked_seed(seed), chosen)
+    per_update = model.n_steps * env.num_envs
+    callbacks = [schedule, run, SelfPlay(opponent, per_update) if plays_itself else None]
+    callbacks.append(Exploration(schedule, entropy, defaults.ENTROPY) if entropy else None)
+    if run:
+        run.resume(model)
     try:
-        model = algorithm(env=env, seed=seed % 2**32, **(defaults | settings))
-    except (TypeError, ValueError, RuntimeError, AssertionError) as error:
-        raise SpecError(f"{algorithm.__name__} refuses these settings: {error}") from error
-    began = time.monotonic()
-
-    def proceed(*scopes: Any) -> bool:
-        elapsed = time.monotonic() - began
-        if progress:
-            progress(min(1.0, max(model.num_timesteps / most_steps, elapsed / most_seconds)))
-        return elapsed < most_seconds
-
-    with contextlib.nullcontext() if path is None else replacing(model_path(path)) as file:
-        interrupt = None
-        try:
-            model.learn(most_steps, callback=proceed)
-        except (KeyboardInterrupt, PlayerError) as error:
-            interrupt = error
-        if file:
-            model.save(content := io.BytesIO())
-            file.write(content.getvalue())
-    if interrupt:
-        raise interrupt
+        model.learn(schedule.steps_left(model.num_timesteps), [*filter(None, callbacks)], reset_num_timesteps=False)
+    except (KeyboardInterrupt, PlayerError):
+        _save(model, path)
+        raise
+    finally:
+        if run:
+            run.close()
+    _save(model, path)
+    if not model._n_updates:
+        message = f"The time ran out before the first update, which needs {per_update:,} steps: the model is untrained."
+        warnings.warn(message, RuntimeWarning, stacklevel=2)
     return model
