@@ -24,20 +24,20 @@ def _copy(playout: Playout) -> Playout:
 class Bookmarks:
     """For each recent match: evenly spaced checkpoints, the furthest one, and the last one asked for."""
 
-    def __init__(self, reader: "Reader") -> None:
-        self._reader, self._lock = reader, threading.Lock()
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
         self._matches: OrderedDict[int, tuple[Birth, dict[int, Playout]]] = OrderedDict()
 
-    def state(self, record: Record, at: int) -> State:
+    def state(self, reader: "Reader", record: Record, at: int) -> State:
         """The game after `at` decisions. What is kept is replaced and never changed, so threads can share it."""
-        game = self._reader.game(record)
+        game = reader.game(record)
         with self._lock:
             birth, kept = self._matches.get(record.id, (None, {}))
         marks = {count: each for count, each in kept.items() if birth == record.birth and each.game is game}
         before = [count for count in marks if count <= at]
-        playout = _copy(marks[max(before)]) if before else self._reader.start(record)
+        playout = _copy(marks[max(before)]) if before else reader.start(record)
         spacing = max(LEAST_SPACING, 1 << (record.head.standing.decisions // MARKS).bit_length())
-        for _ in self._reader.advance(record, playout, at):
+        for _ in reader.advance(record, playout, at):
             if playout.decisions % spacing == 0:
                 marks[playout.decisions] = _copy(playout)
         furthest = max([at, *marks])

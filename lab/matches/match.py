@@ -270,7 +270,7 @@ class Match:
         reader, record = self._reader, self._record
         other = Match(reader, record, self.seat, self.at if at is None else whole("The checkpoint", at, 0, self.at))
         with contextlib.suppress(RulesUnavailable):
-            other._state = reader.kept_state(record, other.at) or reader.bookmarks.state(record, other.at)
+            other._state = reader.kept_state(record, other.at) or reader.bookmarks.state(reader, record, other.at)
         return other
 
     @cached_property

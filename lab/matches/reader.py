@@ -47,7 +47,7 @@ class Reader:
         self._unregistered: dict[str, Game] = {}
         self._playouts: OrderedDict[int, tuple[Any, Playout]] = OrderedDict()
         self._lock = threading.Lock()
-        self.bookmarks = Bookmarks(self)
+        self.bookmarks = Bookmarks()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Reader, (self.path, self.principal)
