@@ -8,6 +8,7 @@ from ...envs import Game, IllegalAction, Information, Opponent, Parameter, Playe
 from ...envs.core.compiled import CompiledGame
 from ...envs.core.errors import unknown
 from ...envs.core.opponent import Choice
+from ...envs.core.spec import MAX_LENGTH
 from ...envs.opponents.layered import Layered
 from ...envs.tables import Note
 from . import records, transitions
@@ -40,6 +41,8 @@ def chosen_limits(base: Limits, given: Mapping[str, Any]) -> Limits:
 
 
 def new_setup(game: Game, seats: Iterable[Seat], limits: Limits) -> Setup:
+    if (length := len(game.identity)) > MAX_LENGTH:
+        raise Unsupported(f"The game's spec has {length:,} characters, and a stored one may have {MAX_LENGTH:,}.")
     kind = game.game_type
     secret_pay = kind.information == Information.IMPERFECT_INFORMATION and kind.reward_model == RewardModel.REWARDS
     return Setup(
