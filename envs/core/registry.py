@@ -106,7 +106,7 @@ def _build(spec: Spec, extra: Mapping[str, Any]) -> Game:
 def _load_text(text: str) -> Game | None:
     """None for a game that reads a file, which may have changed."""
     spec = parse_spec(text)
-    return _build(spec, {}) if _is_self_contained(spec) else None
+    return _build(spec, {}) if is_self_contained(spec) else None
 
 
 def load_game(game: Any, parameters: Mapping[str, Any] | None = None, /, **more: Any) -> Game:
@@ -125,11 +125,12 @@ def load_game(game: Any, parameters: Mapping[str, Any] | None = None, /, **more:
     return _build(game, extra)
 
 
-def _is_self_contained(spec: Spec) -> bool:
+def is_self_contained(spec: Spec) -> bool:
+    """Whether loading it would open no file."""
     declared = GAMES.get(spec.name).game_type.parameter_specification if spec.name in GAMES.entries else {}
     inner = [value for key, value in spec.parameters.items() if key in declared and Spec in declared[key].kinds]
     games = [parse_spec(each) if isinstance(each, str) else each for each in inner]
-    nested = all(_is_self_contained(each) for each in games if isinstance(each, Spec))
+    nested = all(is_self_contained(each) for each in games if isinstance(each, Spec))
     return nested and not gives_local(declared, spec.parameters)
 
 

@@ -1,6 +1,7 @@
 """A game with its state as one text, in OpenSpiel's format."""
 
 import json
+from collections.abc import Callable
 
 from .errors import GamelabError, SnapshotError, SpecError, shown
 from .game import STREAM, Game
@@ -15,16 +16,16 @@ _OUR_SPEC = "# gamelab game: "
 _OUR_VERSION = "# gamelab rules version: "
 
 
-def _their_game(text: str, body: str) -> Game:
+def _their_game(text: str, body: str, load: Callable[[str], Game]) -> Game:
     """The game that OpenSpiel's text names: ours if we have it with these parameters, or else through the bridge."""
     name = text.partition("(")[0].strip()
     if name.startswith("python_"):  # OpenSpiel writes their states as pickles
-        return load_game(text)
+        return load(text)
     namesake = name == "snake" and STREAM not in body  # OpenSpiel's is another game, and has no random stream
     if namesake or not is_game_registered(name):
         return load_game("openspiel", game=text)
     try:
-        return load_game(text)
+        return load(text)
     except SpecError as error:
         try:
             return load_game("openspiel", game=text)
@@ -34,7 +35,7 @@ def _their_game(text: str, body: str) -> Game:
 
 def _reads_back(game: Game, theirs: str, body: str) -> bool:
     try:
-        return theirs == str(game) or _their_game(theirs, body).deserialize_state(body).get_game() == game
+        return theirs == str(game) or _their_game(theirs, body, load_game).deserialize_state(body).get_game() == game
     except GamelabError:
         return False
 
@@ -65,6 +66,11 @@ def serialize_game_and_state(game: Game | str, state: State) -> str:
 
 def deserialize_game_and_state(text: str) -> tuple[Game, State]:
     """Rebuild a game and its state by replaying checked actions. Embedded pickles are never loaded."""
+    return read_serialized(text, load_game)
+
+
+def read_serialized(text: str, load: Callable[[str], Game]) -> tuple[Game, State]:
+    """`load` makes our game from its spec. The bridge to OpenSpiel's own games never opens a file."""
     if not isinstance(text, str):
         raise SnapshotError(f"A serialized game is text, not {shown(text)}.")
     sections: dict[str, list[str]] = {}
@@ -86,7 +92,7 @@ def deserialize_game_and_state(text: str) -> tuple[Game, State]:
     if "[GameRNGState]" in sections["[Game]"]:
         raise SnapshotError("The text holds the state of OpenSpiel's own random generator, so it cannot be replayed.")
     body = "\n".join(sections["[State]"])
-    game = load_game(_unquoted(ours)) if ours else _their_game("\n".join(sections["[Game]"]), body)
+    game = load(_unquoted(ours)) if ours else _their_game("\n".join(sections["[Game]"]), body, load)
     if version != str(game.game_type.version):
         name = game.game_type.short_name
         raise SnapshotError(f"The text is from {name} rules version {version}; these are {game.game_type.version}.")

@@ -7,10 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 
 from ...envs import Game, SpecError, Unsupported
-from ...envs.core.errors import shown
 from ...envs.core.opponent import Choice
-from ...envs.core.registry import _is_self_contained
-from ...envs.core.spec import parse_spec
 from ..matches import records, transitions
 from ..matches.draft import Draft, default_limits, new_setup
 from ..matches.reader import Reader
@@ -55,11 +52,6 @@ def source_of(record: Record) -> Source:
         return msgspec.convert(record.birth.source, Source) if record.birth.origin == IMPORTED else Source()
     except msgspec.ValidationError as error:
         raise SpecError(f"The origin of match {record.id} is damaged: {error}.") from error
-
-
-def require_self_contained(spec: str) -> None:
-    if not _is_self_contained(parse_spec(spec)):
-        raise SpecError(f"The game {shown(spec)} names a file, but an imported game must hold all of its rules.")
 
 
 def claims_in(text: object) -> tuple[int, ...]:

@@ -8,6 +8,8 @@ from msgspec.structs import asdict
 
 from ...envs import SpecError
 from ...envs.core.errors import shown
+from ...envs.core.registry import is_self_contained
+from ...envs.core.spec import parse_spec
 from ..matches import records, transitions
 from ..matches.draft import chosen_limits, new_setup
 from ..matches.errors import Damaged, RulesUnavailable
@@ -29,7 +31,7 @@ from ..matches.records import (
     Step,
     encode,
 )
-from .entry import Entry, Lines, Source, checked_steps, claims_in, require_self_contained, source_of
+from .entry import Entry, Lines, Source, checked_steps, claims_in, source_of
 
 VERSION = 1
 MAX_LINE = 2**31
@@ -170,7 +172,8 @@ def _verify(reader: Reader, record: Record, chunks: list[Chunk]) -> None:
     try:
         playout = reader.start(record)
     except RulesUnavailable:
-        require_self_contained(record.setup.game)
+        if not is_self_contained(parse_spec(record.setup.game)):
+            raise SpecError(f"Its game, {shown(record.setup.game)}, names a file and lacks the contents.") from None
     else:
         if record.setup != new_setup(playout.game, record.setup.seats, record.setup.limits):
             raise Damaged(f"Its name, game or public fields are not those of {shown(playout.game.identity)}.")

@@ -1,17 +1,17 @@
 """OpenSpiel's serialized text: a game and the actions of one state."""
 
-import itertools
 import json
 from collections.abc import Iterator
 
 import msgspec
 
-from ...envs import CHANCE, SpecError, deserialize_game_and_state, is_game_registered, serialize_game_and_state
+from ...envs import CHANCE, SpecError, serialize_game_and_state
 from ...envs.core.opponent import Choice
-from ...envs.core.serialization import _OUR_SPEC, _SECTIONS, _unquoted
+from ...envs.core.registry import load_stored_game
+from ...envs.core.serialization import read_serialized
 from ..matches.reader import Reader
 from ..matches.records import Outcome, Record
-from .entry import MAX_GAME, Entry, Lines, Source, claims_in, closed, replayed, require_self_contained
+from .entry import MAX_GAME, Entry, Lines, Source, claims_in, closed, replayed
 
 _OURS = "# gamelab match: "  # OpenSpiel skips comments
 
@@ -39,23 +39,10 @@ def split(lines: Lines) -> Iterator[tuple[int, list[str]]]:
         yield first or 1, text
 
 
-def _require_no_files(lines: list[str]) -> None:
-    """The bridge to OpenSpiel's own games refuses files by itself."""
-    for line in lines:
-        if line.startswith(_OUR_SPEC):
-            require_self_contained(_unquoted(line.removeprefix(_OUR_SPEC)))
-    rest = lines[lines.index("[Game]") + 1 :] if "[Game]" in lines else []
-    section = itertools.takewhile(lambda line: line not in _SECTIONS, rest)
-    spec = "\n".join(line for line in section if not line.startswith("#"))
-    if is_game_registered(spec.partition("(")[0].strip()):
-        require_self_contained(spec)
-
-
 def read(lines: list[str], reader: Reader) -> Entry:
     if sum(map(len, lines)) > MAX_GAME:
         raise SpecError(f"It is longer than the limit of {MAX_GAME:,} characters.")
-    _require_no_files(lines)
-    game, state = deserialize_game_and_state("\n".join(lines))
+    game, state = read_serialized("\n".join(lines), load_stored_game)
     ours = next((line.removeprefix(_OURS) for line in lines if line.startswith(_OURS)), "{}")
     about, seats = msgspec.json.decode(ours, type=_About), range(game.num_players())
     names = about.seats or [f"player {seat}" for seat in seats]
