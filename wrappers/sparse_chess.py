@@ -18,21 +18,21 @@ from .sparse import SparsePolicy
 WIDTH = 32
 PIECES = 6
 OFFSETS = 15 * 15  # from one square to another
-# How many values each fact about a move has: what it captures, its underpromotion, its origin and target, and where
-# those two lie from the other side's king.
+# How many values each fact about a move has: what it captures, which underpromotion or castling it is, its origin
+# and target, and where those two lie from the other side's king.
 FACTS = 1 + PIECES, 1 + UNDERPROMOTIONS, 64, 64, OFFSETS, OFFSETS
 _FIRST = np.cumsum((0, *FACTS[:-1]))
 _WIDE = np.arange(64) // 8 * 15 + np.arange(64) % 8  # on a board 15 wide, a difference of squares names one offset
 
 
-def _facts(boards: Any, rows: Any, actions: Any) -> Any:
+def facts_of(boards: Any, rows: Any, actions: Any) -> Any:
     """[moves, facts] Rows of the embedding table. Each kind of moving piece has a block of its own."""
     planes = boards.reshape(len(boards), -1, 64)[:, SEE_FRAMES : SEE_FRAMES + 2 * PIECES].reshape(-1, 2, PIECES, 64)
     ours, theirs = (np.arange(1, 1 + PIECES, dtype=np.float32) @ planes).astype(np.int64).swapaxes(0, 1)  # 0 if empty
     origin, target = ORIGIN[actions] & 63, TARGET[actions] & 63  # without a mask, there are ids off the board
     king = _WIDE[planes[:, 1, KING].argmax(1)][rows] - OFFSETS // 2
-    captured, promotion = theirs[rows, target], np.minimum(actions % KINDS, UNDERPROMOTIONS)
-    facts = captured, promotion, origin, target, _WIDE[origin] - king, _WIDE[target] - king
+    captured, special = theirs[rows, target], np.minimum(actions % KINDS, UNDERPROMOTIONS)
+    facts = captured, special, origin, target, _WIDE[origin] - king, _WIDE[target] - king
     mover = np.maximum(ours[rows, origin] - 1, 0)
     return np.stack(facts, axis=1) + _FIRST + mover[:, None] * sum(FACTS)
 
@@ -49,7 +49,7 @@ class MoveScorer(nn.Module):
         nn.init.normal_(self.out.weight, std=0.5)
 
     def forward(self, boards: Tensor, rows: Tensor, actions: Tensor) -> Tensor:
-        facts = _facts(*(each.cpu().numpy() for each in (boards, rows, actions)))
+        facts = facts_of(*(each.cpu().numpy() for each in (boards, rows, actions)))
         hidden = self.facts(torch.as_tensor(facts, device=boards.device)) + self.board(boards).index_select(0, rows)
         logits: Tensor = self.out(hidden.relu())
         return logits[:, 0]
