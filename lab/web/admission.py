@@ -73,7 +73,7 @@ class Admission:
         for name in renderers.keys() - self.games.keys():
             GAMES.get(name)
         self._stored_forms = functools.lru_cache(maxsize=64)(self._load_stored_forms)
-        self._as_given = {str(_plain(spec)) for spec in self.players.values()}
+        self._as_given = {str(_plain(spec)): name for name, spec in self.players.items()}
 
     # Games.
 
@@ -144,7 +144,7 @@ class Admission:
             if count > costs.MAX_PLAYERS:
                 raise TooCostly(f"A request may name at most {costs.MAX_PLAYERS} players.")
             own = _plain(spec)
-            if str(own) in self._as_given or str(own) in self._stored_forms(spec.name, game):
+            if self._admitted_name(spec, game.identity):
                 continue
             kind = OPPONENTS.get(spec.name)
             declared = kind.parameter_specification
@@ -157,24 +157,27 @@ class Admission:
             costs.require_cheap(own, resolve(own.name, declared, known), game)
             specs += kind.specs_in(own.parameters)
 
-    def _load_stored_forms(self, kind: str, game: Game) -> set[str]:
-        """The admitted players of one kind, as a record of this game writes them."""
-        forms = set()
-        for spec in self.players.values():
+    def _admitted_name(self, spec: Spec, game: str) -> str | None:
+        """Of a player that is written as it was admitted, or as a record of this game writes it."""
+        text = str(_plain(spec))
+        return self._as_given.get(text) or self._stored_forms(spec.name, game).get(text)
+
+    def _load_stored_forms(self, kind: str, game: str) -> dict[str, str]:
+        forms = {}
+        for name, spec in self.players.items():
             if spec.name == kind:
                 with contextlib.suppress(GamelabError):  # it does not play this game
-                    forms.add(str(_plain(parse_spec(str(load_opponent(spec, game))))))
+                    forms[str(_plain(parse_spec(str(load_opponent(spec, load_stored_game(game))))))] = name
         return forms
 
-    def label(self, seat: str, *, to_a_guest: bool) -> str:
+    def label(self, seat: str, game: str, *, to_a_guest: bool) -> str:
         """A stored seat's short name. A guest is told no command, path or prompt."""
         try:
             spec = parse_spec(seat)
         except SpecError:
             return "player" if to_a_guest else seat
-        for name, admitted in self.players.items():
-            if spec.name == admitted.name and all(spec.parameters.get(k) == v for k, v in admitted.parameters.items()):
-                return name
+        if name := self._admitted_name(spec, game):
+            return f"{name}({EPSILON}={spec.parameters[EPSILON]})" if EPSILON in spec.parameters else name
         return spec.name if to_a_guest else _without_defaults(spec)
 
 
@@ -184,7 +187,8 @@ def is_built_in(player: str) -> bool:
 
 
 def _without_defaults(spec: Spec) -> str:
-    declared = OPPONENTS.get(spec.name).parameter_specification if is_built_in(spec.name) else {}
+    binds = spec.name == "alphabeta" and len(spec.parameters) > 1  # beside another limit, nodes has no default
+    declared = OPPONENTS.get(spec.name).parameter_specification if is_built_in(spec.name) and not binds else {}
     given = {
         key: value for key, value in spec.parameters.items() if key not in declared or value != declared[key].default
     }

@@ -1,6 +1,7 @@
 """Listening on loopback."""
 
 import contextlib
+import gc
 import os
 import socket
 import sys
@@ -21,9 +22,15 @@ class Server(uvicorn.Server):
     """It listens once it is made, so its links work as soon as they can be read. Port 0 takes a free one."""
 
     def __init__(self, service: Service, port: int) -> None:
-        # No access log: an address may hold anything that someone typed into it.
-        options = {"log_level": "warning", "access_log": False, "server_header": False, "proxy_headers": False}
-        super().__init__(uvicorn.Config(create_app(service), ws="none", timeout_graceful_shutdown=3, **options))  # type: ignore[arg-type]
+        config = uvicorn.Config(
+            create_app(service),
+            log_level="warning",
+            access_log=False,  # an address may hold anything that someone typed into it
+            proxy_headers=False,
+            ws="none",
+            timeout_graceful_shutdown=3,
+        )
+        super().__init__(config)
         try:
             self._socket = socket.create_server((HOST, port))
         except OSError as error:
@@ -42,5 +49,6 @@ class Server(uvicorn.Server):
 
     def serve_until_stopped(self) -> None:
         sys.setswitchinterval(SWITCH_SECONDS)
+        gc.freeze()  # or each full collection stalls a move while it walks all that numba has imported
         with contextlib.closing(self.service), self._socket, contextlib.suppress(KeyboardInterrupt):
             self.run([self._socket])

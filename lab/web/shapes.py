@@ -216,9 +216,15 @@ class Description(Rules):
     ladder: list[str]
 
 
+class Parsed(BaseModel):
+    name: str
+    parameters: dict[str, Any]
+    spec: str
+
+
 class ParsedSpec(BaseModel):
-    game: Named
-    competitors: list[Named] | dict[str, Named]
+    game: Parsed
+    competitors: list[Parsed] | dict[str, Parsed]
     seed: str | None
     analyses: list[str] | None = None
     limits: dict[str, Any] = {}

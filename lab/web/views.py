@@ -48,7 +48,7 @@ def _reason(match: Match) -> str | None:
 
 def summary(access: Access, match: Match) -> dict[str, Any]:
     same = "id revision run_revision status outcome game version humans limits created origin at actors returns"
-    names = [access.admission.label(seat, to_a_guest=access.guest) for seat in match.seats]
+    names = [access.admission.label(seat, match.game, to_a_guest=access.guest) for seat in match.seats]
     return {name: getattr(match, name) for name in same.split()} | {
         "reason": _reason(match),
         "name": match.game.partition("(")[0],

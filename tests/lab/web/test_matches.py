@@ -168,6 +168,8 @@ def test_a_spec_goes_to_toml_and_back(api):
     parsed = api.post("/api/specs/parse", json=text).json()
     assert parsed["game"]["parameters"] == game["parameters"] and parsed["seed"] == spec["seed"]
     assert api.post("/api/specs/format", json=parsed).json() == text
+    endless = 'version = 1\ngame = "chess"\ncompetitors = ["mcts(seconds=1e999)"]'
+    assert api.post("/api/specs/parse", json={"text": endless}).status_code == 200
     assert "version 2" in api.post("/api/specs/parse", json={"text": "version = 2"}).text
 
 

@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from gamelab.lab import Lab
 
 NAMES = ["always_defect", "always_cooperate", "tit_for_tat"]
@@ -28,6 +30,7 @@ def test_a_tournament_gives_pythons_results_and_each_cell_leads_to_its_games(ser
     assert api.read("/tournaments")["total"] == 0
 
 
+@pytest.mark.slow
 def test_a_run_ends_with_its_server_and_goes_on_when_asked(server):
     made = server.api.change("/tournaments", game="prisoners_dilemma", competitors=NAMES, pairs=10**6)
     path = f"/tournaments/{made['id']}"
