@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal
 
-from ...envs import IllegalAction
+from ...envs import IllegalAction, Move
 from ...envs.core.errors import shown
 from ...envs.core.opponent import MAX_EXPLANATION, Choice, memory_text
 from .prompts import MAX_NOTES
@@ -49,7 +49,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _bare_move(text: str, check: Check) -> int:
+def _bare_move(text: str, moves: list[Move], check: Check) -> int:
     """A reply that is only a legal move, such as `raise 300`, has one meaning too."""
     readings: list[tuple[str, int | None]] = [(text, None)]
     if (found := _BARE.fullmatch(text)) and found[2]:
@@ -59,17 +59,19 @@ def _bare_move(text: str, check: Check) -> int:
             return check(*reading)
         except IllegalAction:
             continue
+    if any(move.id == readings[-1][0] and type(move.min) is int for move in moves):
+        raise Invalid("illegal", f"{shown(text)} does not have a legal amount")
     raise Invalid("unparsable", "it is not one JSON object and nothing else")
 
 
-def decision(text: str, check: Check, memory: str | None, remembers: bool) -> Choice:
+def decision(text: str, moves: list[Move], check: Check, memory: str | None, remembers: bool) -> Choice:
     text = fenced[1].strip() if (fenced := _FENCED.fullmatch(text)) else text
     try:
         fields = json.loads(text, object_pairs_hook=_unique)
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
-        return Choice(_bare_move(text, check), memory)
+        return Choice(_bare_move(text, moves, check), memory)
     move, amount, explanation = map(fields.get, ("action", "amount", "explanation"))
     notes = fields.get("memory") if remembers else None
     if move is None:

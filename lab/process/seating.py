@@ -42,7 +42,8 @@ class Seated(Opponent):
         journal = Journal(self._ledger, self._request, self._draft, seat, arguments.encode())
 
         def read(text: str) -> Choice:
-            return replies.decision(text, partial(state.move_to_action, seat=seat), memory, definition.memory)
+            check = partial(state.move_to_action, seat=seat)
+            return replies.decision(text, arguments.legal_moves, check, memory, definition.memory)
 
         previous = journal.previous
         if previous and previous.at == journal.intent.at and (choice := self._left_over(previous, read)):

@@ -161,6 +161,8 @@ def test_the_arguments_and_their_recipe_are_kept_and_the_file_no_longer_matters(
         (says({"action": "raise", "amount": 199}), "illegal"),
         (says({"action": "raise", "amount": 10**30}), "illegal"),
         (says({"action": "raise"}), "illegal"),
+        (says("raise 199"), "illegal"),
+        (says("raise"), "illegal"),
         (says({"action": "call", "amount": 50}), "illegal"),
         (says({"action": ["call", "fold"]}), "illegal"),
     ],
