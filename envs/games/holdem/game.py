@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...core.compiled import CompiledGame, CompiledState
@@ -163,6 +164,7 @@ class Holdem(CompiledGame):
             "stack": Parameter((int, list), 20000, "Chips for both seats, or [big blind's, button's].", 1, MAX_CHIPS),
             "small_blind": Parameter(int, 50, "Posted by seat 1, the button.", 0, MAX_CHIPS),
             "big_blind": Parameter(int, 100, "Posted by seat 0. Also the smallest bet.", 1, MAX_CHIPS),
+            "ante": Parameter(int, 0, "Paid by each seat before the blinds. It is no part of a bet.", 0, MAX_CHIPS),
             "bets": Parameter(list, [0.5, 1.0, 2.0], "The menu's raises, as ascending fractions of the pot."),
             "imported": Parameter(bool, False, "Allow unknown hole cards, and end with each seat showing or mucking."),
         },
@@ -183,6 +185,8 @@ class Holdem(CompiledGame):
             raise SpecError(
                 f"holdem's small_blind, {values['small_blind']}, must not exceed big_blind, {values['big_blind']}."
             )
+        if values["ante"] >= min(self.stacks):
+            raise SpecError(f"holdem's ante, {values['ante']}, must be less than each stack.")
         values["bets"] = bets = [
             Parameter(float, low=0.001, high=1000).check("Each of holdem's bets", b) for b in values["bets"]
         ]
@@ -191,8 +195,13 @@ class Holdem(CompiledGame):
                 f"holdem's bets must be at most {rules.MAX_FRACTIONS} ascending fractions, not {shown(bets)}."
             )
         self._menu_size = len(bets) + 3
-        settings = [values["small_blind"], values["big_blind"], values["imported"], self._menu_size]
+        settings = [values["small_blind"], values["big_blind"], values["imported"], self._menu_size, values["ante"]]
         self._configure(rules.ROW_SIZE, [*self.stacks, *settings, *map(as_word, bets)])
+
+    @cached_property
+    def identity(self) -> str:
+        """An ante of 0 is left out, as it is in the matches and snapshots that were stored before there were antes."""
+        return str(Spec("holdem", {key: value for key, value in self.parameters.items() if value or key != "ante"}))
 
     def menu(self) -> list[str]:
         """What each menu action means."""

@@ -22,7 +22,7 @@ MAX_FRACTIONS = 16
 KEPT_ACTIONS = 8  # for each street, in the observation
 
 # Parameters. FRACTIONS holds float bits.
-STACKS, SMALL_BLIND, BIG_BLIND, IMPORTED, MENU_SIZE, FRACTIONS = 0, 2, 3, 4, 5, 6
+STACKS, SMALL_BLIND, BIG_BLIND, IMPORTED, MENU_SIZE, ANTE, FRACTIONS = 0, 2, 3, 4, 5, 6, 7
 
 STREET = HEADER
 DEALT = STREET + 1
@@ -76,8 +76,9 @@ def start(row: Row, params: Row) -> None:
     for card in range(DECK_SIZE):
         row[DECK + card] = card
     row[LEFT], row[LAST_RAISE] = DECK_SIZE, params[BIG_BLIND]
-    pay(row, 0, min(params[BIG_BLIND], params[STACKS]))
-    pay(row, 1, min(params[SMALL_BLIND], params[STACKS + 1]))
+    row[SPENT] = row[SPENT + 1] = params[ANTE]
+    pay(row, 0, min(params[BIG_BLIND], behind(row, params, 0)))
+    pay(row, 1, min(params[SMALL_BLIND], behind(row, params, 1)))
     turn(row, CHANCE, DECK, DECK_SIZE)
 
 

@@ -236,3 +236,14 @@ def test_the_longest_raising_war_fits_the_declared_length():
         decisions += 1
     assert 20 < decisions + 1 <= state.get_game().max_game_length()
     assert len(state.information_state_tensor(0)) == state.get_game().information_state_tensor_size()
+
+
+def test_antes_are_in_the_pot_and_no_part_of_a_bet():
+    game = load_game("holdem(stack=200,small_blind=1,big_blind=2,ante=5)")
+    state = game.new_initial_state()
+    state.sample_chance(0)
+    assert (state.view(1)["pot"], state.view(1)["to_call"], state.legal_moves()[-1]) == (13, 1, ("raise", 4, 195))
+    state.apply_move("fold")
+    assert state.returns() == [6, -6] and load_game(game.identity) == game != load_game(game, ante=0)
+    stored = "holdem(bets=[0.5,1.0,2.0],big_blind=100,imported=False,small_blind=50,stack=20000)"
+    assert load_game("holdem(ante=0)").identity == stored
