@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from ...envs import SpecError, Unsupported
 from ...envs.core.errors import shown
@@ -11,8 +10,8 @@ from ...envs.core.registry import load_stored_game
 from ...envs.games.holdem.rules import UNKNOWN
 from ..matches.reader import Reader
 from ..matches.records import Record
-from .entry import Entry, Lines, Source, claims_in, closed, is_from, source_of
-from .hands import Bet, Hand, card_text, cards_in, hand_of, play
+from .entry import Entry, Lines, Source, claims_in, closed, is_from, result_of, source_of
+from .hands import Bet, Hand, card_text, cards_in, concession, hand_of, play, seated
 
 STANDARD = "holdem(big_blind=100,small_blind=50,stack=[20000,20000])"
 MAX_BETTING = 2**16  # characters
@@ -52,24 +51,25 @@ def read(text: tuple[str, str | None, str | None], reader: Reader, game: str = S
             raise Unsupported(f"It has {players} players, and only heads-up hands can be imported.")
         raise SpecError(f"{shown(line)} is not a hand, which is STATE:number:betting:cards:payoffs:players.")
     number, betting, deal, *payoffs, first, second = found.groups()
-    table: Any = load_stored_game(ours or game)
+    table = load_stored_game(ours or game)
     if table.game_type.short_name != "holdem":
         raise SpecError(f"The game of an ACPC log is holdem, not {shown(str(table))}.")
-    hand = Hand(table.stacks, [table.parameters["small_blind"], table.parameters["big_blind"]], [first, second])
+    hand = seated(table, [first, second])
     holes, *streets = deal.split("/")
     if holes.count("|") != 1:
         raise SpecError(f"The cards {shown(deal)} do not begin with two hands.")
     hand.holes = [cards_in(hole or "????", 2) for hole in holes.split("|")]
     hand.board, hand.bets = cards_in("".join(streets), 0, 3, 4, 5), list(_bets(betting, hand.blinds[1]))
-    draft = play(hand, Source("acpc", {"hand": str(int(number))}, ["hand"]))
-    returns = draft.head.latest.returns if draft.standing.status == "completed" else None
+    draft, outcome = play(hand, Source("acpc", {"hand": str(int(number))}, ["hand"]))
+    entry = closed(draft, outcome, claims_in(claim), hand.cards)
+    returns = result_of(entry.record)
     if returns != [*map(float, payoffs)]:
         ruled = "|".join(f"{each:.0f}" for each in returns) if returns else "no result"
         raise SpecError(
             f"Its payoffs are {'|'.join(payoffs)}, but the rules give {ruled} with stacks of {hand.stacks} and "
             f"blinds of {hand.blinds}. If the log has others, give its game."
         )
-    return closed(draft, None, claims_in(claim), hand.cards)
+    return entry
 
 
 def _betting(hand: Hand) -> str:
@@ -84,15 +84,18 @@ def _betting(hand: Hand) -> str:
 
 def write(reader: Reader, record: Record, number: int) -> Iterator[str]:
     hand, standing = hand_of(reader, record), record.head.standing
-    if standing.status != "completed" or standing.outcome or hand.mucker is not None:
+    has_ended = concession(record) or (standing.status == "completed" and not standing.outcome)
+    if not has_ended or hand.mucker is not None:
         raise Unsupported(f"An ACPC log holds hands that end by a fold or by the cards, unlike match {record.id}.")
+    if hand.ante:
+        raise Unsupported(f"Match {record.id} has antes, which an ACPC log cannot hold. Use phhs.")
     if not is_from(record, "acpc") or hand.game() != STANDARD:
         yield f"# gamelab match {record.id}, {hand.game()}\n"
     holes = "|".join("" if hole == [UNKNOWN] * 2 else card_text(hole) for hole in hand.holes)
     deal = "/".join(
         [holes, *(card_text(cards) for cards in (hand.board[:3], hand.board[3:4], hand.board[4:]) if cards)]
     )
-    payoffs = "|".join(str(int(each)) for each in record.head.latest.returns)
+    payoffs = "|".join(str(int(each)) for each in result_of(record) or ())
     names = "|".join(re.sub(r"[:|\x00-\x1f]|(?<=\s)#|\s\Z", "_", name) for name in hand.names)
     (index,) = claims_in(source_of(record).tags.get("hand")) or (record.id,)
     yield f"STATE:{index}:{_betting(hand)}:{deal}:{payoffs}:{names}\n"

@@ -102,11 +102,19 @@ def _require_scope(fields: dict[str, Any]) -> None:
             raise SpecError(f"It has no {name}.")
     if isinstance(stacks := fields["starting_stacks"], list) and len(stacks) != 2:
         raise Unsupported(f"It has {len(stacks)} players, and only heads-up hands can be imported.")
-    if fields.get("antes", 0) not in (0, [0, 0]):
-        raise Unsupported("It has antes, which this hold'em does not.")
+    if isinstance(stacks, list) and Decimal("inf") in stacks:
+        raise Unsupported("Its starting_stacks are unknown, and the rules need them to tell which bets are legal.")
     big = _pair(fields, "blinds_or_straddles")[1]
     if "min_bet" in fields and _exact("min_bet", fields["min_bet"]) != big:
         raise Unsupported("Its min_bet is not its big blind, as it is in this hold'em.")
+
+
+def _ante(fields: dict[str, Any]) -> Fraction:
+    antes = fields.get("antes", 0)
+    first, second = _pair(fields, "antes") if isinstance(antes, list) else [_exact("antes", antes)] * 2
+    if first != second:
+        raise Unsupported(f"Its antes are {_literal(antes)}, and in this hold'em both seats pay the same.")
+    return first
 
 
 def _reveal(hand: Hand, seat: int, text: str) -> None:
@@ -122,10 +130,13 @@ def _follow(hand: Hand, actions: list[str]) -> list[tuple[int, int, str, Fractio
     for action in actions:
         street = sum(size <= len(hand.board) for size in BOARD_SIZES[1:])
         match action.partition("#")[0].split():
-            case [] | [("p1" | "p2"), "sm", "-"]:
+            case []:
                 pass
-            case ["d", "dh", ("p1" | "p2") as player, cards] | [("p1" | "p2") as player, "sm", cards]:
+            case ["d", "dh", ("p1" | "p2") as player, cards]:
                 _reveal(hand, _SEATS[player], cards)
+            case [("p1" | "p2") as player, "sm", cards]:
+                _reveal(hand, _SEATS[player], "????" if cards == "-" else cards)
+                hand.shown.add(_SEATS[player])
             case ["d", "db", cards] if len(hand.board) < BOARD_SIZES[-1]:
                 hand.board += cards_in(cards, 1, 2, 3, 4, 5)
             case ["d", "db", _]:
@@ -149,16 +160,17 @@ def _scale(amounts: list[Fraction]) -> int:
     return next(scale for scale in scales if all(scale % amount.denominator == 0 for amount in amounts))
 
 
-def _outcome(fields: dict[str, Any], hand: Hand, draft: Draft, scale: int) -> Outcome | None:
+def _outcome(fields: dict[str, Any], hand: Hand, draft: Draft, conceded: Outcome | None, scale: int) -> Outcome | None:
     """The file's result where the cards cannot give one. Where they can, it may differ only by a rake."""
     state = draft.playout.state
-    view, ruled = state.view(None), state.returns()
-    is_open = not state.is_terminal() or (state.terminal_reason() == "showdown" and UNKNOWN in hand.cards)
+    view, ruled = state.view(None), conceded.returns if conceded else state.returns()
+    is_over = bool(conceded) or state.is_terminal()
+    is_open = not is_over or (state.terminal_reason() == "showdown" and UNKNOWN in hand.cards)
     if "finishing_stacks" in fields:
         ends = _pair(fields, "finishing_stacks")
         gains = [float(end * scale - start) for end, start in zip(ends, hand.stacks, strict=True)]
-        if state.is_terminal() and all(gain <= most for gain, most in zip(gains, ruled, strict=True)):
-            return None
+        if is_over and all(gain <= most for gain, most in zip(gains, ruled, strict=True)):
+            return conceded
         if not is_open:
             recorded, expected = map(_literal, (fields["finishing_stacks"], _finish(hand, ruled, scale)))
             raise SpecError(f"Its finishing_stacks are {recorded}, but the rules give {expected}.")
@@ -167,7 +179,7 @@ def _outcome(fields: dict[str, Any], hand: Hand, draft: Draft, scale: int) -> Ou
         first, second = (won > 0 for won in _pair(fields, "winnings"))
         stake = view["pot"] // 2 * (first - second)
         return Outcome(RECORDED, [float(stake), float(-stake)]) if first or second else None
-    return None
+    return conceded
 
 
 def read(text: tuple[str, bool], reader: Reader) -> Entry:
@@ -178,17 +190,19 @@ def read(text: tuple[str, bool], reader: Reader) -> Entry:
     names = _texts(fields, "players") if "players" in fields else [*_SEATS]
     if len(names) != 2:
         raise SpecError(f"players must be two names, not {shown(names)}.")
-    hand = Hand([], [], names)
+    hand, ante = Hand([], [], names), _ante(fields)
     stacks, blinds = _pair(fields, "starting_stacks"), _pair(fields, "blinds_or_straddles")
     bets = _follow(hand, _texts(fields, "actions"))
-    scale = _scale([*stacks, *blinds, *(bet[-1] for bet in bets if bet[-1])])
+    scale = _scale([*stacks, *blinds, ante, *(bet[-1] for bet in bets if bet[-1])])
+    hand.ante = int(ante * scale)
     hand.stacks, hand.blinds = [int(each * scale) for each in stacks], [int(each * scale) for each in blinds]
     hand.bets = [Bet(*bet[:3], None if bet[3] is None else int(bet[3] * scale)) for bet in bets]
     others = {name: value for name, value in fields.items() if name not in _RULES}
     tags = {name: value if isinstance(value, str) else _literal(value) for name, value in others.items()}
     literals = sorted(name for name, value in others.items() if not isinstance(value, str))
-    draft = play(hand, Source("phh", tags, literals, scale))
-    return closed(draft, _outcome(fields, hand, draft, scale), claims_in(fields.get(MATCH_FIELD)), hand.cards)
+    draft, conceded = play(hand, Source("phh", tags, literals, scale))
+    outcome = _outcome(fields, hand, draft, conceded, scale)
+    return closed(draft, outcome, claims_in(fields.get(MATCH_FIELD)), hand.cards)
 
 
 def _amount(chips: int, scale: int) -> int | Decimal:
@@ -211,12 +225,9 @@ def _actions(hand: Hand, scale: int) -> list[str]:
     shows = [f"p{seat + 1} sm {card_text(hole)}" for seat, hole in enumerate(hand.holes)]
     if hand.mucker is None:
         return actions + shows + deals[dealt:]
-    return [
-        *actions,
-        *(shows if deals[dealt:] else shows[1 - hand.mucker :][:1]),
-        *deals[dealt:],
-        f"p{hand.mucker + 1} sm",
-    ]
+    if not deals[dealt:]:
+        shows = shows[1:] if hand.mucker == 0 else [shows[seat] for seat in hand.shown]
+    return [*actions, *shows, *deals[dealt:], f"p{hand.mucker + 1} sm"]
 
 
 def _amounts(chips: Sequence[float], scale: int) -> list[int | Decimal]:
@@ -231,7 +242,7 @@ def write_one(reader: Reader, record: Record, number: int) -> Iterator[str]:
     hand, source = hand_of(reader, record), source_of(record)
     fields: dict[str, Any] = {
         "variant": "NT",
-        "antes": [0, 0],
+        "antes": _amounts([hand.ante] * 2, source.scale),
         "blinds_or_straddles": _amounts(hand.blinds, source.scale),
         "min_bet": _amount(hand.blinds[1], source.scale),
         "starting_stacks": _amounts(hand.stacks, source.scale),

@@ -78,6 +78,44 @@ def test_our_hands_are_read_back_by_pokerkit_and_by_us(lab, tmp_path):
             assert [each.position for each in other.import_file(text).matches] == [each.position for each in played]
 
 
+def random_history(rng):
+    """A hand that PokerKit played, with antes, short stacks, its own smallest raises and folds for nothing."""
+    cent, automations = Decimal("0.01"), tuple(pokerkit.Automation)
+    ante, stacks = rng.choice([0, 3, 25]), [rng.choice([26, 40, 77, 130, 500]) * cent for _ in range(2)]
+    mode = pokerkit.Mode.CASH_GAME
+    game = pokerkit.NoLimitTexasHoldem(automations, False, ante * cent, (10 * cent, 20 * cent), 20 * cent, mode=mode)
+    state = game(stacks, 2)
+    while state.status:
+        if (luck := rng.random()) < 0.1:
+            state.fold()
+        elif luck < 0.4 and state.can_complete_bet_or_raise_to():
+            state.complete_bet_or_raise_to()
+        else:
+            state.check_or_call()
+    return pokerkit.HandHistory.from_game_state(game, state), state
+
+
+def test_pokerkits_hands_come_in_and_go_back_with_its_payoffs(lab):
+    random.seed(0)  # PokerKit's deck
+    histories, states = zip(*(random_history(random.Random(seed)) for seed in range(120)), strict=True)
+    done = lab.import_file(pokerkit.HandHistory.dumps_all(histories).encode())
+    assert not list(done.refused)
+    assert [match.returns for match in done.matches] == [[100 * gain for gain in state.payoffs] for state in states]
+    text = exported(lab, "phhs")
+    assert their_stacks(text) == [[*map(float, state.stacks)] for state in states]
+    assert counts(lab.import_file(text.encode())) == (0, 120, 0)
+    with pytest.raises(Unsupported, match="has antes"):
+        exported(lab, "acpc", [match for match in done.matches if "ante" in match.game and match.reason == "fold"])
+
+
+def test_giving_up_out_of_our_order_shows_no_cards_and_is_kept(lab):
+    match = only(lab, phh(*CHECKED, "p2 sm", holes=("3c2d", "AsAd")))
+    assert (match.reason, match.returns) == ("muck", [20, -20])
+    assert "3c" not in json.dumps(lab.inspect(match.id, seat=1).to_dict()) and "p1 sm" not in exported(lab, "phh")
+    match = only(lab, line := "STATE:0:r300c/f:AsAd|KsKd/2c7d9h:-300|300:a|b\n")
+    assert (match.reason, match.returns, exported(lab, "acpc", match)) == ("fold", [-300, 300], line)
+
+
 def test_pokerkit_reads_our_logs(lab):
     played = lab.run_many(lab.create_many("holdem", ["random", "call"], range(20)))
     game = pokerkit.NoLimitTexasHoldem((), True, 0, (50, 100), 100)
@@ -94,6 +132,8 @@ def test_pokerkit_reads_our_logs(lab):
         ([*ALL_IN, "p2 sm 3c2d", "p1 sm"], [-1005, 1005]),
         ([*ALL_IN, "p1 sm 3c2d", "p2 sm"], [1005, -1005]),
         ([*ALL_IN, "p1 sm ????", "p2 sm 3c2d"], [-1005, 1005]),
+        ([*CHECKED, "p2 sm"], [20, -20]),
+        ([*CHECKED[:4], "p2 f"], [20, -20]),
         (["p2 cbr 0.55 # a comment", "", "p1 f"], [-20, 20]),
     ],
 )
@@ -153,10 +193,12 @@ def test_a_seat_sees_only_its_own_cards_and_a_branch_gets_the_recorded_board(lab
         (phh("p2 f", holes=("AsAd", "AsKd")), "As appears twice"),
         (phh(*CHECKED, "p1 sm 3c3d", holes=("AsAd", "KsKd")), "was dealt AsAd"),
         (phh("p2 f", finishing_stacks=[11.8, 10.25]), "rules give [12.10, 9.95]"),
-        (phh("p2 f", antes=[1, 1]), "antes"),
+        (phh("p2 f", antes=[0, 1]), "both seats pay the same"),
+        (phh("p2 f", antes=[11, 11]), "less than each stack"),
+        (phh("p2 cc", "p1 f", "p2 cc"), "fold"),
         (phh("p2 f", starting_stacks=[1, "x"]), "a number up to"),
         (phh("p2 f").replace("10.05", "1e999999999"), "a number up to"),
-        (phh("p2 f").replace("10.05", "inf"), "a number up to"),
+        (phh("p2 f").replace("10.05", "inf"), "are unknown"),
         (phh("p3 f"), "Cannot read the action"),
         ("variant = NT\n", "not valid TOML"),
     ],
