@@ -3,6 +3,7 @@
 python-chess's reader passes over what it cannot parse, so that "Sf3" becomes the pawn move f3. This one refuses it.
 """
 
+import contextlib
 import dataclasses
 import re
 import textwrap
@@ -13,7 +14,7 @@ from typing import Any
 import chess
 import chess.pgn
 
-from ...envs import IllegalAction, SpecError, Unsupported, load_game
+from ...envs import Game, IllegalAction, SpecError, Unsupported, load_game
 from ...envs.core.errors import shown
 from ...envs.core.opponent import MAX_EXPLANATION, Choice
 from ...envs.games.chess.board import SIDE
@@ -48,9 +49,10 @@ _TAG = rf'\[\s*({_NAME})\s*"((?:[^"\\]|\\.)*+|.*?)"\s*\]'  # real files leave qu
 _TAG_LINE, _TAG_NAME = re.compile(_TAG), re.compile(_NAME)
 # Move numbers but the first, and NAGs, match with an empty token.
 _TOKEN = re.compile(
-    rf"(?!1\.(?!\.))\d++\.++|\$\d++|({_TAG}|\[.*|\{{[^}}]*\}}?|;.*|1\.|[^\s{{}};()\[$\ufeff\x1a]++|[(){{}}$])"
+    rf"(?!1\.(?!\.))\d++[.…]++|\$\d++|({_TAG}|\[.*|\{{[^}}]*\}}?|;.*|1\.|[^\s{{}};()\[$\ufeff\x1a]++|[(){{}}$])"
 )
-_REMARK = re.compile(r"[-!?+=/~.…±∓∞⩲⩱]+|\d+…?|e\.?p\.?[+#]?|N")  # evaluations, and move numbers without a dot
+_MARKS = "-!?+#=/~,±∓∞⩲⩱"  # checks and evaluations, which may be joined to a move
+_REMARK = re.compile(rf"[{_MARKS}.…]+|\d+|e\.?p\.?[+#]?|N")  # evaluations, and move numbers without a dot
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _PLAIN = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u2013\u2014\u2011\xd7", "KQRBNKQRBN---x", "♙♟")
 
@@ -66,6 +68,7 @@ class Text:
     marker: str | None = None
     fault: str | None = None
     cut: bool = False  # the file ends in the middle of its line
+    has_gap: bool = False  # a blank line
     depth: int = 0  # of variations
     size: int = 0
 
@@ -78,7 +81,8 @@ class Text:
             self.comments[len(self.moves) - 1] = f"{before} {words}"
 
     def ends_at(self, tag: str) -> bool:
-        return bool(self.moves) or (tag in self.tags and tag in _ROSTER)
+        """A game without moves ends where its tags start again, but one that is merely repeated replaces the first."""
+        return bool(self.moves) or (tag in self.tags and (self.has_gap or (tag == "Event" and len(self.tags) > 1)))
 
     def add(self, token: str) -> None:
         """Take a word of the main line."""
@@ -86,7 +90,7 @@ class Text:
         if word in _MARKERS:
             self.marker = _MARKERS[word]
         elif word in _NULL_MOVES or not _REMARK.fullmatch(word):
-            self.moves.append(word.removesuffix("e.p.").rstrip("!?")[:40])
+            self.moves.append(word[:40])
 
 
 def _tokens(lines: Lines) -> Iterator[tuple[int, str, list[tuple[str, str, str]]]]:
@@ -110,6 +114,7 @@ def split(lines: Lines) -> Iterator[tuple[int, Text]]:
     game, line = Text(0), "\n"
     for number, line, tokens in _tokens(lines):
         game.size += len(line) if game.line else 0
+        game.has_gap |= bool(game.line) and line.isspace()
         if game.size > MAX_GAME:
             game = Text(game.line, fault=f"It is longer than the limit of {MAX_GAME:,} characters.")
         for token, tag, value in tokens:
@@ -169,13 +174,26 @@ def _play(state: Any, moves: list[str]) -> None:
         try:
             if move in _NULL_MOVES:
                 raise IllegalAction("It is a null move, which chess does not have.")
-            legal = [*filter(state.is_legal, san_candidates(state._row, state._row[SIDE], move))]
-            state.apply_action(legal[0] if len(legal) == 1 else state.move_to_action(move))
+            bare = move.lstrip(".…").rstrip(_MARKS).removesuffix("e.p.").removesuffix("ep")
+            legal = [*filter(state.is_legal, san_candidates(state._row, state._row[SIDE], bare))]
+            state.apply_action(legal[0] if len(legal) == 1 else state.move_to_action(bare))
         except IllegalAction as error:
             board = state.board()
             raise IllegalAction(
                 f"Move {board.fullmove_number}{'.' if board.turn else '...'} {move}: {error}"
             ) from error
+
+
+def _game_from(fen: str) -> Game:
+    """Set-up positions often keep castling or en passant flags that their pieces rule out. Those are dropped."""
+    game = load_game("chess(auto_draw=false)")
+    try:
+        return load_game(game, fen=fen) if fen else game
+    except SpecError:
+        with contextlib.suppress(ValueError):
+            if not (board := chess.Board(fen)).has_chess960_castling_rights():
+                return load_game(game, fen=board.fen(promoted=True))
+        raise
 
 
 def read(text: Text, reader: Reader) -> Entry:
@@ -184,8 +202,7 @@ def read(text: Text, reader: Reader) -> Entry:
     tags = _ROSTER | text.tags | {"Result": _result(text)}
     if tags.get("Variant", "").strip().lower() not in _STANDARD:
         raise Unsupported(f"Its variant is {shown(tags['Variant'])}, and only standard chess can be imported.")
-    game = load_game("chess(auto_draw=false)")
-    game = load_game(game, fen=tags["FEN"]) if tags.get("FEN") else game
+    game = _game_from(tags.get("FEN", ""))
     if len(text.moves) >= game.max_game_length():
         raise Unsupported(f"It has {len(text.moves):,} plies, and a match has fewer than {game.max_game_length():,}.")
     state = game.new_initial_state()

@@ -102,9 +102,8 @@ class Chess(CompiledGame):
     def __init__(self, /, **parameters: Any) -> None:
         super().__init__(**parameters)
         values = self.parameters
-        start = notation.read_fen(values["fen"])
-        values["fen"] = start.fen()
-        params = [0] * board.PIECES + notation.position_cells(start)
+        params = [0] * board.PIECES + notation.position_cells(notation.read_fen(values["fen"]))
+        values["fen"] = notation.fen_of(params)
         params[rules.AUTO_DRAW], params[rules.HISTORY] = values["auto_draw"], values["history"]
         self._configure(rules.FRAMES + values["history"] * rules.FRAME_SIZE, params)
 

@@ -44,7 +44,7 @@ def position_cells(board: chess.Board) -> list[int]:
     """The row's cells from PIECES to POSITION_END."""
     boards = [board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings]
     boards += [board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK], board.clean_castling_rights()]
-    boards.append(0 if board.ep_square is None else 1 << board.ep_square)
+    boards.append(1 << board.ep_square if board.ep_square and board.has_legal_en_passant() else 0)
     return [*map(i64, boards), int(board.turn == chess.BLACK), board.halfmove_clock, board.fullmove_number]
 
 

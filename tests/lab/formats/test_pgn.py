@@ -62,6 +62,8 @@ def test_an_imported_game_is_an_ordinary_match(lab):
     "text",
     [
         "1.e4 e5 2.Nf3 Nc6",
+        "1. e4= 1. ...e5, 2. Nf3+/- 2…Nc6!± *",
+        '[Event "a"]\n[Date "?"]\n[Date "2001.??.??"]\n\n1. e4 e5 2. Nf3 Nc6 *',
         "1. e4 1... e5 2. ♘f3!? 2… ♞c6 +- *",
         "1 e2-e4 e7e5 2 Ng1-f3 $1 (2. f4 {a ) b} (2. d4)) Nc6 ± ; 3. Bb5\n% 3. Bc4\n",
         "\ufeff1. e4 {one\r\n\r\n[two] } e5\r\n\r\n2.\xa0Nf3 Nc6\r\n\r\n1\u20130\x1a",
@@ -94,6 +96,25 @@ def test_one_bad_game_is_refused_with_its_place_and_the_rest_come_in(lab, text, 
     assert [match.seats[1] for match in done.matches] == ["Bo", "Cy"]
     (refusal,) = done.refused
     assert refusal.place == "game 2, line 8" and words in refusal.cause
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. f3 e5 2. g4 Qh4++ 0-1",
+        "1. e4 a6 2. e5 d5 3. exd6ep h5 4. a3 h4 5. g4 hxg3 e.p. 6. dxc7 a5 7. cxb8Q a4 8. Nf3 b5 9. Bd3 b4 10. 0-0! *",
+        '[FEN "4k3/8/8/8/8/8/8/4K2R w KQkq - 0 1"]\n\n1. O-O Kd7 *',
+        '[FEN "4k3/8/8/8/4P3/8/8/4K3 b - e3 0 9"]\n\n9... Kd7 *',
+        '[FEN "4k3/8/8/8/3pP3/8/8/4K3 b - e3 0 9"]\n\n9... dxe3 *',
+        '[FEN "8/8/8/8/k2pP2R/8/8/4K3 b - e3 0 9"]\n\n*',
+        '[Event "a"]\n[White "b"]\n[Event "c"]\n\n1. e4 { [%clk 0:03:00] } 1... c5 $2 ( 1... e5 ( 1... d5 ) ) *',
+    ],
+)
+def test_awkward_games_end_where_python_chess_ends_them(lab, text):
+    board, done = theirs(text)[-1].end().board(), lab.import_file(text.encode())
+    assert not done.refused and done.matches[-1].position == board.fen()
+    assert load_game(done.matches[-1].game).parameters["fen"] == board.root().fen()
+    assert theirs(exported(lab, "pgn"))[-1].end().board() == board
 
 
 def test_games_are_told_apart_without_blank_lines_or_results(lab):
