@@ -101,6 +101,12 @@ def _has_header(sheet: Sheet, count: int) -> bool:
     )
 
 
+def _looks_like_names(title: list[str], rows: list[str], separator: str) -> bool:
+    """Spaces split any title into cells, so there only a row's name gives it away."""
+    names = [cell for cell in title if cell]
+    return not set(names).isdisjoint(rows) or (separator != " " and bool(names) and (len(names) > 1 or not title[0]))
+
+
 def _grid(sheet: Sheet, count: int, options: Options) -> Labelled:
     skip = int(_has_header(sheet, count))
     header, body, lines = sheet.rows[0] * skip, sheet.rows[skip:], sheet.lines[skip:]
@@ -120,6 +126,11 @@ def _grid(sheet: Sheet, count: int, options: Options) -> Labelled:
     names = first - 1 if first else len(columns) - 1 if stop < len(columns) else None
     stop = max([stop, *(at + 1 for at in range(stop, len(columns)) if at != names and _has_digits(columns[at]))])
     labels = [[] if names is None else list(columns[names]), header[first:stop]]
+    if not header and _looks_like_names(sheet.title, labels[0], sheet.separator):
+        raise Ambiguous(
+            f"line {lines[0]} has {stop - first} columns of payoffs, but the line above does not have as many names. "
+            "Name each column, or begin that line with '# ' if it is a title."
+        )
     words = [column for at, column in enumerate(columns) if at not in paying and len(set(column)) > 1]
     if sum(all(column) and _repeats(column) for column in words) > 1:
         raise _which_columns(sheet.rows[0])

@@ -25,6 +25,7 @@ class Sheet(NamedTuple):
     rows: list[list[str]]
     lines: list[int]
     separator: str
+    title: list[str]  # the row above them, if there is one
 
 
 def _rejoined(cells: list[str], separator: str) -> Iterator[str]:
@@ -78,6 +79,7 @@ def split(text: str, separator: str) -> Sheet:
     if len(table) < 2:
         raise SpecError("it has no rows of payoffs.")
     lines, rows = [line for line, _ in table], [row for _, row in table]
+    title = numbered[-len(table) - 1][1] if len(table) < len(numbered) else []
     if _lacks_corner(*rows[:2]):
         rows[0].insert(0, "")
     used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
@@ -85,7 +87,7 @@ def split(text: str, separator: str) -> Sheet:
         if len(row) <= used[-1]:
             other = next(at for at, each in zip(lines, rows, strict=True) if any(each[used[-1] :]))
             raise SpecError(f"line {line} has {len(row)} cells, but line {other} has {used[-1] + 1}.")
-    return Sheet([[row[column] for column in used] for row in rows], lines, separator)
+    return Sheet([[row[column] for column in used] for row in rows], lines, separator, title)
 
 
 def without_notes(text: str) -> str:
