@@ -1,12 +1,15 @@
 import dataclasses
 import json
+import pickle
 import shutil
+import weakref
 
 import pytest
 
 from gamelab.envs import SpecError, Unsupported
 from gamelab.envs.games.kuhn.game import Kuhn
 from gamelab.lab import RulesUnavailable, SeatRefused
+from gamelab.lab.matches import draft
 from tests.lab.formats.support import cause, counts, exported, only
 from tests.lab.matches.helpers import act, counting, finished
 from tests.support import ROOT, data
@@ -161,3 +164,28 @@ def test_a_failed_export_leaves_the_old_file(lab, other, tmp_path):
     with pytest.raises(SpecError, match="the lab itself"):
         lab.export_file(lab.path, format="jsonl")
     assert path.read_text() == "precious" and not list(tmp_path.glob(".gamelab-*"))
+
+
+def test_a_game_too_large_to_load_again_is_not_stored(lab, monkeypatch):
+    monkeypatch.setattr(draft, "MAX_LENGTH", 20)
+    with pytest.raises(Unsupported, match="a stored one may have 20"):
+        lab.create("matrix", ["human", "human"])
+    assert not lab.matches()
+
+
+def test_a_dropped_match_frees_its_reader_at_once(lab):
+    match = pickle.loads(pickle.dumps(finished(lab, "kuhn_poker")))
+    reader = weakref.ref(match._reader)
+    del match
+    assert reader() is None
+
+
+def test_openspiels_snake_is_not_ours_and_its_games_open_no_file(lab):
+    pyspiel = pytest.importorskip("pyspiel")
+    game = pyspiel.load_game("snake")
+    theirs = only(lab, pyspiel.serialize_game_and_state(game, game.new_initial_state()))
+    assert theirs.game.startswith("openspiel(")
+    for spec in ("nfg_game(filename=a.nfg)", "matrix(file=a.nfg)"):
+        assert (
+            "file" in (words := cause(lab, f"[Meta]\nVersion: 1\n[Game]\n{spec}\n[State]\n")) and "No such" not in words
+        )
