@@ -17,6 +17,10 @@ def _unused_name(stem: str) -> Path:
     return next(name for name in names if not name.exists())
 
 
+def _remark(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
+
+
 def train(
     game: GameSpec,
     opponent: Annotated[list[str] | None, typer.Option(help="Repeat it to meet several. 'self' is self-play.")] = None,
@@ -40,12 +44,9 @@ def train(
     loaded = load_game(game)
     path, began = model_path(out or _unused_name(loaded.game_type.short_name)), time.monotonic()
     if folder := ppo.run_folder(opponent, path, folder):
-        print(
-            plain(f"{'Resuming from' if any(folder.glob('*.pt')) else 'Keeping checkpoints in'} {folder}"),
-            file=sys.stderr,
-        )
+        _remark(f"Resuming from {folder}" if any(folder.glob("*.pt")) else f"Keeping checkpoints in {folder}")
     with progress_bar("Training", 1) as progress, warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: print(plain(f"Warning: {message}"), file=sys.stderr)
+        warnings.showwarning = lambda message, *_, **__: _remark(f"Warning: {message}")
         model = ppo.train(
             loaded,
             opponent or None,

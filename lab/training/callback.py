@@ -20,12 +20,13 @@ from stable_baselines3.common.callbacks import BaseCallback  # noqa: E402
 
 class Strength(NamedTuple):
     steps: int
+    opponent: str  # as it was named
     result: Evaluation
 
 
-def log_strength(model: Any, number: int, result: Evaluation) -> None:
+def log_strength(model: Any, number: int, strength: Strength) -> None:
     """SB3's loggers cut long keys short and split them at commas, so a key starts with its opponent's number."""
-    name = re.sub(r"\W+", "_", f"{number + 1} {result.opponent}")[:60].strip("_")
+    name, result = re.sub(r"\W+", "_", f"{number + 1} {strength.opponent}")[:60].strip("_"), strength.result
     for group, value in {"strength": result.mean, "strength_low": result.low, "strength_high": result.high}.items():
         if value is not None:
             model.logger.record(f"{group}/{name}", value)
@@ -55,6 +56,8 @@ class EvaluationCallback(BaseCallback):
         if not players:
             raise SpecError("opponents must be a player or a list of at least one.")
         self.opponents = [load_opponent(player, self.game) for player in players]
+        names = [each if isinstance(each, str) else str(self.opponents[at]) for at, each in enumerate(players)]
+        self._names = [f"{name} {at}" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
         self.history: list[Strength] = []
         self._options: dict[str, Any] = {"seed": checked_seed(seed), "opening": opening, "max_steps": max_steps}
         evaluate(self.game, "random", pairs=1, **self._options)  # refuses bad options before any learning
@@ -78,8 +81,8 @@ class EvaluationCallback(BaseCallback):
     def _measure(self) -> None:
         for number, opponent in enumerate(self.opponents):
             result = evaluate(self.game, self.model, opponent, **self._options)
-            self.history.append(Strength(self.model.num_timesteps, result))
-            log_strength(self.model, number, result)
+            self.history.append(Strength(self.model.num_timesteps, self._names[number], result))
+            log_strength(self.model, number, self.history[-1])
         self.logger.dump(self.model.num_timesteps)
 
     def plot(self, path: str | Path) -> None:

@@ -1,6 +1,5 @@
 """Measuring a learner against its game's ladder, in a small share of the time."""
 
-import dataclasses
 import time
 from typing import Any
 
@@ -52,8 +51,8 @@ class Climb:
                 pairs, start = min(max(pairs, LEAST_PAIRS), MOST_PAIRS), time.perf_counter()
                 result = evaluate(self._game, model, rung, pairs=pairs, seed=self._seed)
                 self._rates[spec] = pairs / (time.perf_counter() - start)
-                self.history.append(Strength(model.num_timesteps, result))
-                log_strength(model, number, result)
+                self.history.append(Strength(model.num_timesteps, spec, result))
+                log_strength(model, number, self.history[-1])
                 if self._is_routed(result):
                     break
         model.logger.dump(model.num_timesteps)
@@ -61,14 +60,12 @@ class Climb:
         self._last_share, self._last_seconds = share, seconds
 
     def state(self) -> dict[str, Any]:
-        history = [(steps, vars(result) | {"unit": None}) for steps, result in self.history]
+        history = [(steps, name, vars(result) | {"unit": None}) for steps, name, result in self.history]
         return {"history": history, "clock": (self._spent, self._last_share, self._last_seconds)}
 
     def restore(self, state: dict[str, Any], share: float) -> None:
         """`share` may be less than it was, in a run that has been made longer."""
         unit = unit_of(self._game)
-        self.history = [
-            Strength(at, dataclasses.replace(Evaluation(**each), unit=unit)) for at, each in state["history"]
-        ]
+        self.history = [Strength(at, name, Evaluation(**each | {"unit": unit})) for at, name, each in state["history"]]
         self._spent, last_share, self._last_seconds = state["clock"]
         self._last_share = min(last_share, share)

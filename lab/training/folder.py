@@ -18,7 +18,6 @@ from .climb import Climb
 from .plot import picture
 from .schedule import Schedule
 
-CHECKPOINT = "checkpoint.pt"
 SAVE_SECONDS, DRAW_SECONDS = 5.0, 30.0
 SAVE_SHARE = 0.02  # of the time; a large checkpoint is written less often
 
@@ -41,18 +40,20 @@ class RunFolder(BaseCallback):
         super().__init__()
         setup = {"game": game.identity, "rules version": game.game_type.version, **setup}
         setup |= {} if seed is None else {"seed": seed}
-        self._path, self._schedule = path, schedule
-        self._saved = checkpoint.read(path / CHECKPOINT, setup)
+        self._path, self._file, self._schedule = path, path / "checkpoint.pt", schedule
+        self._saved = checkpoint.read(self._file, setup)
         self.seed = checked_seed(self._saved["setup"]["seed"] if self._saved else seed)
         self._setup, self._climb = setup | {"seed": self.seed}, Climb(game, self.seed)
         self._next_save = self._next_drawing = -math.inf
         self._board: _Board | None = None
 
-    def resume(self, model: Any) -> None:
+    def resume(self, model: Any) -> bool:
+        """Whether there was a checkpoint to give the model."""
         if saved := self._saved:
             checkpoint.restore(saved, model)
             self._schedule.earlier = saved["seconds"]
             self._climb.restore(saved["climb"], self._schedule.share(model.num_timesteps))
+        return saved is not None
 
     def _on_training_start(self) -> None:
         self._save()  # so that a folder that cannot be written is found before any learning
@@ -84,11 +85,11 @@ class RunFolder(BaseCallback):
 
     def _save(self) -> None:
         began, others = time.monotonic(), {"seconds": self._schedule.seconds(), "climb": self._climb.state()}
-        checkpoint.write(self._path / CHECKPOINT, self.model, self._setup, **others)
+        checkpoint.write(self._file, self.model, self._setup, **others)
         self._next_save = began + max(SAVE_SECONDS, (time.monotonic() - began) / SAVE_SHARE)
 
     def _draw(self) -> None:
-        lines = (json.dumps({"steps": steps, **result.to_dict()}) + "\n" for steps, result in self._climb.history)
+        lines = (json.dumps({"steps": steps, **result.to_dict()}) + "\n" for steps, _, result in self._climb.history)
         write_file(self._path / "strength.jsonl", "".join(lines).encode())
         write_file(self._path / "strength.png", picture(self._climb.history))
         self._next_drawing = time.monotonic() + DRAW_SECONDS

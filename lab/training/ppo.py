@@ -36,7 +36,9 @@ def run_folder(opponent: Any, path: str | Path | None, folder: str | Path | None
     """Where `train` keeps its checkpoint, given these arguments."""
     if folder is not None:
         return as_path(folder).absolute()
-    return model_path(path).with_suffix(".run") if path is not None and _split_self(opponent)[0] else None
+    if path is None or not _split_self(opponent)[0]:
+        return None
+    return Path(str(model_path(path)).removesuffix(".zip") + ".run")
 
 
 def _require_writable(path: Path) -> None:
@@ -116,10 +118,11 @@ def train(
     per_update = model.n_steps * env.num_envs
     callbacks = [schedule, run, SelfPlay(opponent, per_update) if plays_itself else None]
     callbacks.append(Exploration(schedule, entropy, defaults.ENTROPY) if entropy else None)
-    if run:
-        run.resume(model)
+    resumed = run is not None and run.resume(model)
     try:
-        model.learn(schedule.steps_left(model.num_timesteps), [*filter(None, callbacks)], reset_num_timesteps=False)
+        model.learn(
+            schedule.steps_left(model.num_timesteps), [*filter(None, callbacks)], reset_num_timesteps=not resumed
+        )
     except (KeyboardInterrupt, PlayerError):
         _save(model, path)
         raise
