@@ -9,8 +9,8 @@ const ADVICE = {
   budget: "This burst of play is over. Resume for another, or run it to the end.",
   human: "A human competitor is to move. Play the current game, then resume.",
   process_unknown:
-    "A model was called, and what came of the call is unknown: it may have been billed. Reconcile that Process in the " +
-    "match, by retrying or abandoning it, and then resume. Nothing is sent again until you do.",
+    "A model was called, and the outcome is unknown: the call may have been billed. Reconcile that Process in the " +
+    "match, by retrying or abandoning it, and then resume. Until then nothing is sent.",
 };
 
 export function advice({ status, reason }, ...actions) {

@@ -2,7 +2,7 @@
 
 import { get, upload } from "./server.js";
 import { h } from "./dom.js";
-import { count, plural, signed, words } from "./format.js";
+import { brief, count, plural, signed, words } from "./format.js";
 import { resource } from "./resource.js";
 import {
   PAGE,
@@ -24,13 +24,16 @@ const STATUSES = ["ready", "running", "paused", "completed", "truncated", "stopp
 const ORIGINS = ["created", "branch", "fixture", "imported", "recorded"];
 const REFRESH = 2000; // milliseconds, while something in the list is running
 
-const status = (record) => [badge(record.status), record.reason && h("span.reason.wide", words(record.reason))];
+const status = (record) => [
+  badge(record.status),
+  record.reason && h("span.reason.wide", brief(words(record.reason.split(":")[0]))),
+];
 const title = (path) => (record) =>
   h("a.record", { href: href(`${path}/${record.id}`) }, words(record.name), h("span.muted", ` #${record.id}`));
 
 const MATCH_COLUMNS = [
   ["Match", title("/matches")],
-  ["Players", (match) => versus(match.names), "names"],
+  ["Players", (match) => versus(match.names), "names lineup"],
   ["Status", status],
   ["Returns", (match) => (match.outcome ?? match).returns.map(signed).join(" / "), "figure wide"],
   ["Decisions", (match) => count(match.at), "figure wide"],

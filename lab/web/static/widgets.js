@@ -2,7 +2,7 @@
 
 import { download, withQuery } from "./server.js";
 import { h, render } from "./dom.js";
-import { count, words } from "./format.js";
+import { brief, count, words } from "./format.js";
 
 export const href = (path, query) => withQuery(`#${path}`, query);
 export const go = (path, query) => (location.hash = href(path, query));
@@ -68,7 +68,8 @@ export const section = (title, ...children) =>
   h("section.card", { key: title, "aria-label": title }, h("h2", title), children);
 
 export const badge = (status) => h("span.badge", { class: status }, words(status));
-export const versus = (names) => names.map((name, index) => [index > 0 && h("span.muted", " vs "), h("bdi", name)]);
+export const versus = (names) =>
+  names.map((name, index) => [index > 0 && h("span.muted", " vs "), h("bdi", { title: name }, brief(name))]);
 export const when = (seconds) =>
   new Date(1000 * seconds).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const problem = (error) => error && error.name !== "AbortError" && h("p.loss", error.message);
@@ -77,7 +78,7 @@ export const toggled = (list, item, on) => [...list.filter((other) => other !== 
 /** `formats` gives each format the rest of its query. */
 export const exports = (path, name, formats) =>
   h(
-    ".row.wrap",
+    ".row.wrap.exports",
     { role: "group", "aria-label": "Export" },
     h("span.muted", "Export"),
     Object.entries(formats).map(([format, query]) => {

@@ -211,6 +211,8 @@ def test_holdem_is_played_to_a_showdown_with_only_the_seats_view(tab):
     tab.field("View as").select_option("all")
     expect(tab.page.locator(".meter")).to_have_count(2)
     expect(tab.page.locator(".counter")).to_contain_text("0 /")
+    tab.button("Auto").click()
+    expect(tab.page.locator(".counter")).not_to_contain_text("0 /")
 
 
 def test_two_people_play_kuhn_through_a_seat_link(tab, browser, server):

@@ -41,7 +41,8 @@ export function about(context) {
     const { id, game, seats, seed, limits, origin, revision } = live;
     const whole = [...(NOTATIONS[live.name] ?? []), "jsonl"]; // these hide nothing, so a seat gets them afterwards
     const formats = { json: { seat }, gif: { seat } };
-    if (seat == null || hasEnded(live) || !rules?.hidden) whole.forEach((format) => (formats[format] = {}));
+    const hasSecrets = seat != null && !hasEnded(live) && (rules?.hidden || rules?.simultaneous);
+    if (!hasSecrets) whole.forEach((format) => (formats[format] = {}));
     const source = origin?.kind === "branch" && origin.match;
     return h(
       "section.card.stack",

@@ -5,8 +5,9 @@ import { capital, count, percent, signed, words } from "../format.js";
 import { resource } from "../resource.js";
 import { checkbox, facts, meter, problem, section, toggled } from "../widgets.js";
 
+const share = ({ equity, exact }) => (exact ? "" : "≈ ") + percent(equity);
 const equity = (hands, names) => [
-  hands.map((hand) => meter(names[hand.seat], hand.equity, (hand.exact ? "" : "≈ ") + percent(hand.equity), hand.seat)),
+  hands.map((hand) => meter(names[hand.seat], hand.equity, share(hand), hand.seat)),
   h("small", hands[0]?.against === "random" ? "Against a random hand" : "Against the other hand"),
 ];
 

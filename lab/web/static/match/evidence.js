@@ -11,7 +11,8 @@ const UNSETTLED = ["unknown", "answered"];
 
 const amount = (value) => (value == null ? "unknown" : number(value));
 const usage = ({ calls, input_tokens, output_tokens, cost }) =>
-  `${plural(calls ?? 0, "call")} · tokens in ${amount(input_tokens)}, out ${amount(output_tokens)} · cost ${amount(cost)}`;
+  `${plural(calls ?? 0, "call")} · tokens in ${amount(input_tokens)}, out ${amount(output_tokens)}` +
+  ` · cost ${amount(cost)}`;
 
 const call = ({ step, model, outcome, invalid, detail, text, request, response }) =>
   h(

@@ -42,14 +42,9 @@ export async function matchPage(page, id) {
       analyses: context.analyses.join(),
     }),
   };
-  const [moves, plot, analyses, evidence, branch, facts] = [
-    moveList,
-    rewardPlot,
-    analysisPanel,
-    evidencePanel,
-    branchDialog,
-    about,
-  ].map((panel) => panel(context));
+  const [moves, steps, plot] = [moveList(context), scrubber(context), rewardPlot(context)];
+  const [analyses, evidence] = [analysisPanel(context), evidencePanel(context)];
+  const [branch, facts] = [branchDialog(context), about(context)];
   let timer;
 
   function redraw() {
@@ -60,7 +55,7 @@ export async function matchPage(page, id) {
         h("section.board", { "aria-label": "Board", unmanaged: true }),
         h(
           ".side",
-          h("section.card.replay", { "aria-label": "Replay" }, standing(context), moves(), scrubber(session)),
+          h("section.card.replay", { "aria-label": "Replay" }, standing(context), moves(), steps()),
           controls(context, branch.open),
           evidence(),
           analyses(),

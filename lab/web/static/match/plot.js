@@ -8,7 +8,11 @@ import { section } from "../widgets.js";
 export function rewardPlot({ session, redraw }) {
   const read = resource(redraw);
   return () => {
-    const { value } = read(session.live.at, () => session.get("/rewards"));
+    const { at, status } = session.live;
+    // The server reads the whole match for this, so a run asks again only when it has grown by a twentieth.
+    const { value } = read(status === "running" ? `~${Math.round(20 * Math.log(at))}` : at, () =>
+      session.get("/rewards"),
+    );
     const length = value?.at.at(-1);
     if (!length) return null;
     const { names, returns } = session.handle.getSnapshot();

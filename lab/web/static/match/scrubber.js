@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { count } from "../format.js";
 import { button } from "../widgets.js";
 
+const BEAT = 600; // milliseconds between positions when the replay plays by itself
 const KEYS = {
   ArrowLeft: (at) => at - 1,
   ArrowRight: (at) => at + 1,
@@ -25,17 +26,38 @@ export const replayKeys = (session) => (event) => {
   session.handle.select(KEYS[event.key](session.at));
 };
 
-export function scrubber({ at, live, handle }) {
-  const jump = ([key, label, d], index) =>
-    button(h("svg", { viewBox: "0 0 24 24" }, h("path", { d })), () => handle.select(KEYS[key](at)), {
-      class: "quiet repeats",
-      "aria-label": label,
-      "aria-disabled": at === (index < 2 ? 0 : live.at),
-    });
-  const oninput = (event) => handle.select(Number(event.target.value));
-  return h(
-    ".scrubber",
-    h("input", { type: "range", "aria-label": "Position", min: 0, max: live.at, value: at, oninput }),
-    h(".row", BUTTONS.map(jump), h("span.muted.counter", `${count(at)} / ${count(live.at)}`)),
-  );
+const icon = (d) => h("svg", { viewBox: "0 0 24 24" }, h("path", { d }));
+
+export function scrubber({ session, redraw }) {
+  const { handle, signal } = session;
+  let timer = null;
+
+  function toggle() {
+    if (!timer && session.at === session.live.at) handle.select(0);
+    clearInterval(timer);
+    timer = timer ? null : setInterval(advance, BEAT);
+    redraw();
+  }
+
+  function advance() {
+    handle.select(session.at + 1);
+    if (signal.aborted || session.at === session.live.at) toggle();
+  }
+
+  return () => {
+    const { at, live } = session;
+    const jump = ([key, label, d], index) =>
+      button(icon(d), () => handle.select(KEYS[key](at)), {
+        class: "quiet repeats",
+        "aria-label": label,
+        "aria-disabled": at === (index < 2 ? 0 : live.at),
+      });
+    const oninput = (event) => handle.select(Number(event.target.value));
+    const auto = button("Auto", toggle, { class: "small", "aria-pressed": Boolean(timer), disabled: !live.at });
+    return h(
+      ".scrubber",
+      h("input", { type: "range", "aria-label": "Position", min: 0, max: live.at, value: at, oninput }),
+      h(".row", BUTTONS.map(jump), auto, h("span.muted.counter", `${count(at)} / ${count(live.at)}`)),
+    );
+  };
 }

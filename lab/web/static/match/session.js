@@ -1,4 +1,4 @@
-// One open match, as one viewer sees it: how it stands, which checkpoint is selected, and the handle that renderers get.
+// One open match, as one viewer sees it: how it stands, which checkpoint is selected, and the renderers' handle.
 
 import { change, get, hasEnded, watch } from "../server.js";
 import { clamp } from "../format.js";

@@ -2,7 +2,7 @@
 
 import { ask, change, get, save } from "../server.js";
 import { h } from "../dom.js";
-import { range } from "../format.js";
+import { brief, range } from "../format.js";
 import { resource } from "../resource.js";
 import { TABLES } from "../tournament/tables.js";
 import { button, field, filePicker, go, input, problem, reporting, section, select } from "../widgets.js";
@@ -12,6 +12,8 @@ import { choiceOf, choiceOfRung, needsParameters, parameterFields, specOf } from
 
 const FAVOURITES = ["chess", "holdem", "kuhn_poker", "connect_four", "prisoners_dilemma", "snake"];
 const SIDES = { chess: ["White", "Black"] };
+
+const identity = ({ name, texts }) => JSON.stringify([name, texts]);
 
 export async function setupPage({ query, signal, draw }, kind) {
   const isMatch = kind === "match";
@@ -27,7 +29,7 @@ export async function setupPage({ query, signal, draw }, kind) {
   const chooseGame = edit((name) => (draft = { ...draft, game: choiceOf({ name }), players: [], analyses: null }));
   const player = (spec) => ({ label: "", ...choiceOfRung(spec) });
 
-  /** A match has a player for each seat, and a tournament at least two. The first rival is from the middle of the ladder. */
+  /** A match has a player for each seat, and a tournament at least two. A rival starts halfway up the ladder. */
   function fillSeats() {
     const rival = rules.ladder[rules.ladder.length >> 1] ?? "random";
     const usual = (index) => (index > 0 ? rival : isMatch ? "human" : "random");
@@ -52,7 +54,7 @@ export async function setupPage({ query, signal, draw }, kind) {
   function parameters(choice, entries, title) {
     const fields = parameterFields(choice, entries, edit);
     choice.open ||= needsParameters(choice, entries);
-    const given = Object.entries(choice.texts).flatMap(([name, text]) => (text ? `${name} ${text.slice(0, 40)}` : []));
+    const given = Object.entries(choice.texts).flatMap(([name, text]) => (text ? `${name} ${brief(text)}` : []));
     return (
       fields.length > 0 &&
       h(
@@ -66,15 +68,10 @@ export async function setupPage({ query, signal, draw }, kind) {
 
   function levels(index) {
     const level = (spec, rung) => {
-      const chosen =
-        JSON.stringify(player(spec).texts) === JSON.stringify(draft.players[index].texts) &&
-        player(spec).name === draft.players[index].name;
+      const chosen = identity(player(spec)) === identity(draft.players[index]);
       const props = { class: "small", title: spec, "aria-label": `Level ${rung + 1}: ${spec}`, "aria-pressed": chosen };
-      return button(
-        rung + 1,
-        edit(() => (draft.players[index] = player(spec))),
-        props,
-      );
+      const choose = edit(() => (draft.players[index] = player(spec)));
+      return button(rung + 1, choose, props);
     };
     return rules?.ladder.length > 0 && h(".row.wrap", h("span.muted", "Level"), rules.ladder.map(level));
   }
@@ -83,6 +80,7 @@ export async function setupPage({ query, signal, draw }, kind) {
     const names = [...new Set(["human", ...(rules?.players ?? []), choice.name])].map((name) => [name, name]);
     const replace = edit((name) => (draft.players[index] = { ...player(name), label: choice.label }));
     const label = isMatch ? (SIDES[draft.game.name]?.[index] ?? `Seat ${index}`) : `Competitor ${index + 1}`;
+    const rename = edit((text) => (choice.label = text));
     const remove = edit(() => draft.players.splice(index, 1));
     return h(
       ".competitor",
@@ -90,15 +88,8 @@ export async function setupPage({ query, signal, draw }, kind) {
         ".row",
         field(label, select(choice.name, names, replace)),
         !isMatch && [
-          field(
-            `Name ${index + 1}`,
-            input(
-              choice.label,
-              edit((text) => (choice.label = text)),
-              { placeholder: choice.name },
-            ),
-          ),
-          button("✕", remove, { class: "quiet", "aria-label": `Remove ${label}`, disabled: draft.players.length < 3 }),
+          field(`Name ${index + 1}`, input(choice.label, rename, { placeholder: choice.name })),
+          draft.players.length > 2 && button("✕", remove, { class: "quiet", "aria-label": `Remove ${label}` }),
         ],
       ),
       isMatch && choice.name !== "human" && levels(index),
@@ -130,14 +121,15 @@ export async function setupPage({ query, signal, draw }, kind) {
     }
   }
 
+  const setStarting = edit((value) => (starting = value));
   const onsubmit = reporting(async (event) => {
     event.preventDefault();
     if (starting) return;
     try {
-      edit(() => (starting = true))();
+      setStarting(true);
       await (isMatch ? startMatch : startTournament)(specOfDraft(draft, catalogue));
     } finally {
-      edit(() => (starting = false))();
+      setStarting(false);
     }
   });
 

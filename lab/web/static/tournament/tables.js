@@ -74,7 +74,7 @@ export function crossTable({ standings: rows, cross_table: cells, unit }, chosen
     ["Player", (row) => h("bdi", row.name), "names"],
     ...rows.map(({ name }) => [h("bdi", name), against(name), "versus"]),
   ];
-  const hint = `In ${unit}, for the row against the column; coloured where the interval excludes zero. A cell lists its games.`;
+  const hint = `In ${unit}, row against column; coloured if the interval excludes zero. A cell lists its games.`;
   return section("Cross-table", table("Cross-table", columns, rows), h("small", hint));
 }
 
@@ -114,6 +114,6 @@ export function sprt({ sprt: test }) {
   if (!test) return null;
   const { name, opponent, elo0, elo1, llr, lower, upper, verdict } = test;
   const question = `${name} against ${opponent}, ${number(elo0)} or ${number(elo1)} Elo: `;
-  const progress = `. The log-likelihood ratio is ${signed(llr)}; the bounds are ${signed(lower)} and ${signed(upper)}.`;
+  const progress = `. The log-likelihood ratio is ${signed(llr)}; bounds ${signed(lower)} and ${signed(upper)}.`;
   return section("SPRT", h("p", question, h("b", verdict ? `${verdict} accepted` : "no verdict yet"), progress));
 }
