@@ -11,6 +11,8 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import Tensor, nn
 
+from ..envs import SpecError
+
 WIDTH = 32
 REACH = 3  # a column is judged by its lowest empty cells, this many
 DIRECTIONS = (0, 1), (1, 0), (1, 1), (1, -1)
@@ -56,8 +58,8 @@ class OpenLines(BaseFeaturesExtractor):
 class LinesPolicy(MaskableActorCriticPolicy):
     """`length` is the game's `x_in_row`."""
 
-    def __init__(self, *arguments: Any, length: int = 4, **options: Any) -> None:
-        ours = {
+    def __init__(self, *arguments: Any, length: int, **options: Any) -> None:
+        ours: dict[str, Any] = {
             "net_arch": {"pi": [], "vf": [2 * WIDTH]},
             "activation_fn": nn.ReLU,
             "features_extractor_class": OpenLines,
@@ -67,6 +69,8 @@ class LinesPolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Any) -> None:
         self._build_mlp_extractor()
+        if len(self.mlp_extractor.policy_net):
+            raise SpecError('The policy "lines" has no hidden layers to set. For your own net_arch, use "dense".')
         columns: Any = self.features_extractor.columns
         self.action_net = nn.Sequential(
             nn.Unflatten(1, (columns, -1)),

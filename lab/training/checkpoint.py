@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...envs import Snapshot, SpecError
+from ...envs import Opponent, Snapshot, SpecError
 from ...envs.core.errors import shown
 from ...envs.core.files import write_file
 from ...wrappers.pool_frozen import Frozen
@@ -56,7 +56,8 @@ def read(path: Path, setup: dict[str, Any]) -> Checkpoint | None:
 
 
 def restore(checkpoint: Checkpoint, model: Any) -> None:
-    env, fields, added = model.env, dict(checkpoint["environment"]), {}
+    env, fields = model.env, dict(checkpoint["environment"])
+    added: dict[int, Opponent] = {}
     for number, weights in fields.pop("added", {}).items():
         model.policy.load_state_dict(weights)
         added[number] = Frozen(env.game, model)

@@ -30,7 +30,7 @@ class _Board(TensorBoardOutputFormat):
             from torch.utils.tensorboard import SummaryWriter
         except ImportError as error:
             raise MissingExtra("This needs TensorBoard. In gamelab's folder, run: pip install '.[train]'") from error
-        self.writer, self._is_closed = SummaryWriter(folder, purge_step=first_step, flush_secs=5), False  # type: ignore[no-untyped-call]
+        self.writer, self._is_closed = SummaryWriter(folder, purge_step=first_step, flush_secs=5), False
 
 
 class RunFolder(BaseCallback):

@@ -46,6 +46,12 @@ def _require_writable(path: Path) -> None:
         raise _Abandoned
 
 
+def _merged(ours: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A dict such as `policy_kwargs` adds to ours. Anything else replaces it."""
+    both = (key for key in ours if isinstance(ours[key], dict) and isinstance(given.get(key), dict))
+    return ours | given | {key: ours[key] | given[key] for key in both}
+
+
 def _build(env: Any, seed: int, settings: dict[str, Any]) -> Any:
     from sb3_contrib import MaskablePPO
     from stable_baselines3 import PPO
@@ -95,8 +101,8 @@ def train(
         raise SpecError('A checkpoint cannot hold a Pool of your own. Give a list of "self" and the other players.')
     opponent = defaults.opponents(game) if opponent is None else opponent
     opponent = Pool(game, opponent) if plays_itself else opponent
-    if path := None if path is None else model_path(path):
-        _require_writable(path)
+    if target := None if path is None else model_path(path):
+        _require_writable(target)
     require_train()
 
     from .schedule import Exploration, Schedule, SelfPlay
@@ -104,7 +110,7 @@ def train(
     count, rollout = defaults.shape(game, plays_itself)
     count = count if num_envs is None else num_envs
     env = sb3_env(game, count, opponent=opponent, seed=seed, reward_scale=defaults.reward_scale(game))
-    chosen = policy_settings(game, policy) | settings
+    chosen = _merged(policy_settings(game, policy), settings)
     entropy = None if "ent_coef" in chosen else defaults.FIRST_ENTROPY.get(game.game_type.short_name)
     chosen = defaults.settings(game, env.num_envs, rollout) | chosen
     schedule, run = Schedule(most_steps, most_seconds, progress), None
@@ -116,20 +122,20 @@ def train(
         run = RunFolder(folder, game, setup, seed, schedule)
     model = _build(env, run.seed if run else checked_seed(seed), chosen)
     per_update = model.n_steps * env.num_envs
-    callbacks = [schedule, run, SelfPlay(opponent, per_update) if plays_itself else None]
-    callbacks.append(Exploration(schedule, entropy, defaults.ENTROPY) if entropy else None)
+    # The checkpoint comes before the pool grows, so that a resumed run adds that snapshot just once.
+    callbacks: list[Any] = [schedule, run] if run else [schedule]
+    callbacks += [SelfPlay(opponent, per_update)] if plays_itself else []
+    callbacks += [Exploration(schedule, entropy, defaults.ENTROPY)] if entropy else []
     resumed = run is not None and run.resume(model)
     try:
-        model.learn(
-            schedule.steps_left(model.num_timesteps), [*filter(None, callbacks)], reset_num_timesteps=not resumed
-        )
+        model.learn(schedule.steps_left(model.num_timesteps), callbacks, reset_num_timesteps=not resumed)
     except (KeyboardInterrupt, PlayerError):
-        _save(model, path)
+        _save(model, target)
         raise
     finally:
         if run:
             run.close()
-    _save(model, path)
+    _save(model, target)
     if not model._n_updates:
         message = f"The time ran out before the first update, which needs {per_update:,} steps: the model is untrained."
         warnings.warn(message, RuntimeWarning, stacklevel=2)

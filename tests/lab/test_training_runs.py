@@ -126,6 +126,8 @@ def test_a_connect_four_model_plays_the_same_from_its_file(tmp_path):
     model = train(game, steps=256, path=tmp_path / "agent.zip", **SMALL)
     results = [evaluate(game, each, pairs=50, seed=0) for each in (model, f"sb3(path={tmp_path / 'agent.zip'})")]
     assert results[0].mean == results[1].mean and type(model.policy).__name__ == "LinesPolicy"
+    with pytest.raises(SpecError, match='use "dense"'):
+        train(game, policy_kwargs={"net_arch": [8]})
 
 
 @pytest.mark.slow
