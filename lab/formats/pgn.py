@@ -39,6 +39,7 @@ from .entry import (
 MATCH_TAG = "GamelabMatch"
 RESULTS = {"1-0": [1.0, -1.0], "0-1": [-1.0, 1.0], "1/2-1/2": [0.0, 0.0]}
 _MARKERS = {marker: marker for marker in (*RESULTS, "*")} | {"½-½": "1/2-1/2", "1/2": "1/2-1/2"}
+_MARKERS |= {"1 - 0": "1-0", "0 - 1": "0-1"}
 _NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 _STANDARD = {"", *map(str.lower, chess.Board.aliases)}
 _REASONS = {"time": "time", "resign": "resignation", "abandon": "abandoned", "adjud": "adjudication"}
@@ -49,7 +50,8 @@ _TAG = rf'\[\s*({_NAME})\s*"((?:[^"\\]|\\.)*+|.*?)"\s*\]'  # real files leave qu
 _TAG_LINE, _TAG_NAME = re.compile(_TAG), re.compile(_NAME)
 # Move numbers but the first, and NAGs, match with an empty token.
 _TOKEN = re.compile(
-    rf"(?!1\.(?!\.))\d++[.…]++|\$\d++|({_TAG}|\[.*|\{{[^}}]*\}}?|;.*|1\.|[^\s{{}};()\[$\ufeff\x1a]++|[(){{}}$])"
+    rf"(?!1\.(?!\.))\d++[.…]++|\$\d++|({_TAG}|\[.*|\{{[^}}]*\}}?|;.*|1\.|1 - 0|0 - 1|"
+    r"[^\s{};()\[$\ufeff\x1a]++|[(){}$])"
 )
 _MARKS = "-!?+#=/~,±∓∞⩲⩱"  # checks and evaluations, which may be joined to a move
 _REMARK = re.compile(rf"[{_MARKS}.…]+|\d+|e\.?p\.?[+#]?|N")  # evaluations, and move numbers without a dot
@@ -128,6 +130,8 @@ def split(lines: Lines) -> Iterator[tuple[int, Text]]:
                 game.tags[tag] = _one_line(re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value)
             elif token[0] in "{;":
                 game.comment(token[1:].removesuffix("}"))
+            elif token == ")" and not game.depth:
+                game.fault = "Its parentheses do not match."
             elif token in "()":
                 game.depth += 1 if token == "(" else -1
             elif token == "}" or token[0] == "[":

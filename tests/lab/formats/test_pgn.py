@@ -86,6 +86,7 @@ def test_spellings(lab, text):
         ('[Variant "Chess960"]\n\n1. e4 *', "Chess960"),
         ('[FEN "bnrqkrnb/pppppppp/8/8/8/8/PPPPPPPP/BNRQKRNB w KQkq - 0 1"]\n\n1. e4 *', "castling"),
         ("1. e4 (1. d4 e5 *", "parentheses"),
+        ("1. e4 e5 ) 2. Nf3 ( 2. f4 *", "parentheses"),
         ("1. e4 {e5 *", "braces"),
         ("[White Ann]\n\n1. e4 *", "tag"),
         ('[Result "1-0"]\n\n1. e4 0-1', "Result tag"),
@@ -127,6 +128,7 @@ def test_a_recorded_result_outlives_the_rules(lab):
     match = only(lab, '[Result "1-0"]\n\n1. f3 e5 2. g4 Qh4# 1-0')
     assert (match.status, match.reason, match.returns) == ("completed", "checkmate", [1, -1])
     assert only(lab, "1. e4 *").reason == "unfinished"
+    assert only(lab, "1. e4 0 - 1").returns == [-1, 1]
 
 
 def test_importing_twice_adds_nothing_and_loses_nothing(lab):
