@@ -1,6 +1,8 @@
 import pytest
+from typer.testing import CliRunner
 
 from gamelab.lab import SeatRefused
+from gamelab.lab.cli import app
 from tests.lab.formats.support import exported, only
 from tests.lab.process.conftest import provider  # noqa: F401
 from tests.lab.process.provider import KEY, PLAYER
@@ -16,3 +18,5 @@ def test_a_language_models_match_travels_without_its_evidence_and_calls_nobody(l
     with pytest.raises(SeatRefused):
         other.step(copy.id, revision=copy.revision)
     assert len(provider.requests) == 1
+    result = CliRunner().invoke(app, ["export", "-", "--format", "jsonl", "--db", str(lab.path)])
+    assert result.stdout == text and result.stderr.startswith("Warning: Language models'")
