@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from ...envs import Game, GamelabError, Opponent, load_opponent
+from ...envs import Dynamics, Game, GamelabError, Information, Opponent, load_opponent
 from ...envs.opponents.ladders import LADDERS
 from ..evaluation.pairs import evaluate
 from ..evaluation.result import Evaluation
@@ -12,7 +12,8 @@ from .callback import Strength, log_strength
 
 POINTS = 20  # the most in one run
 SHARE = 0.06  # of the time
-LEAST_PAIRS, FIRST_PAIRS, MOST_PAIRS = 16, 32, 4096
+LEAST_PAIRS, MOST_PAIRS = 32, 4096
+LEAST_DEALS = 500  # card games are short, and their luck drowns a few pairs
 
 
 class Climb:
@@ -21,6 +22,9 @@ class Climb:
     def __init__(self, game: Game, seed: int) -> None:
         self._game, self._seed = game, seed
         self._specs = LADDERS.get(game.game_type.short_name, ["random"]) if game.num_players() > 1 else ["random"]
+        kind = game.game_type
+        has_cards = kind.information == Information.IMPERFECT_INFORMATION and kind.dynamics == Dynamics.SEQUENTIAL
+        self._least = LEAST_DEALS if has_cards else LEAST_PAIRS
         self._rungs: dict[str, Opponent | None] = {}
         self._rates: dict[str, float] = {}  # pairs per second
         self.history: list[Strength] = []
@@ -47,8 +51,8 @@ class Climb:
         began, allowance = time.monotonic(), SHARE * (seconds - self._last_seconds) / len(self._specs)
         for number, spec in enumerate(self._specs):
             if rung := self._rung(spec):
-                pairs = int(self._rates[spec] * allowance) if spec in self._rates else FIRST_PAIRS
-                pairs, start = min(max(pairs, LEAST_PAIRS), MOST_PAIRS), time.perf_counter()
+                pairs = min(max(int(self._rates.get(spec, 0) * allowance), self._least), MOST_PAIRS)
+                start = time.perf_counter()
                 result = evaluate(self._game, model, rung, pairs=pairs, seed=self._seed)
                 self._rates[spec] = pairs / (time.perf_counter() - start)
                 self.history.append(Strength(model.num_timesteps, spec, result))

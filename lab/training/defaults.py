@@ -6,7 +6,7 @@ from ...envs import Game, RewardModel
 
 STEPS = 1_000_000
 LEARNING_RATE, ENTROPY = 1e-3, 0.01
-# In these small games PPO settles on always betting within a few updates, unless `ent_coef` starts higher.
+# In these small games PPO settles on a poor strategy within a few updates, unless `ent_coef` starts higher.
 FIRST_ENTROPY = {"kuhn_poker": 0.1, "leduc_poker": 0.1}
 MANY_ACTIONS = 1000
 # One hold'em opponent teaches one trick: `random` folds to any bet, and `call` never makes one.
