@@ -25,7 +25,7 @@ export function standing({ session }) {
 
 function playAgain({ live, seat }, analyses) {
   const start = async () => {
-    const { id } = await change("/matches", { game: live.game, seats: live.names, run: true }, { seat });
+    const { id } = await change("/matches", { game: live.game, seats: live.seats, run: true }, { seat });
     go(`/matches/${id}`, { seat, analyses: analyses.join() });
   };
   const fits = hasEnded(live) && live.humans.includes(seat) && live.names[seat] === "human";
