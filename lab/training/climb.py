@@ -48,7 +48,8 @@ class Climb:
         return int(share * POINTS) > int(self._last_share * POINTS) and self._spent <= SHARE * seconds
 
     def measure(self, model: Any, share: float, seconds: float) -> None:
-        began, allowance = time.monotonic(), SHARE * (seconds - self._last_seconds) / len(self._specs)
+        began = time.monotonic()
+        allowance = SHARE * max(seconds - self._last_seconds, seconds / POINTS) / len(self._specs)
         for number, spec in enumerate(self._specs):
             if rung := self._rung(spec):
                 pairs = min(max(int(self._rates.get(spec, 0) * allowance), self._least), MOST_PAIRS)
