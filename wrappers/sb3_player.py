@@ -66,7 +66,8 @@ class Sb3Model(NetworkPlayer):
         if self.game.action_box:
             box = self.game.action_box
             return np.clip(policy.predict(observations, deterministic=True)[0], box.low, box.high)
-        policy.set_training_mode(False)
+        if policy.training:  # switching visits every module, which costs as much as a small batch
+            policy.set_training_mode(False)
         with torch.no_grad():
             tensor, allowed = policy.obs_to_tensor(observations)[0], torch.as_tensor(masks, device=policy.device)
             if hasattr(policy, "q_net"):

@@ -40,7 +40,7 @@ class SparseDistribution:
         vars(self).pop("_packed", None)
 
     @functools.cached_property
-    def _packed(self) -> tuple[Tensor, Categorical]:
+    def _packed(self) -> tuple[Tensor, Any]:
         """Action ids [n, width], padded with -1, and the distribution over those columns."""
         count, action_count = self._shape
         rows, actions = np.divmod(np.flatnonzero(self._masks), action_count)  # many times faster than torch.nonzero
@@ -66,10 +66,11 @@ class SparseDistribution:
     def log_prob(self, actions: Tensor) -> Tensor:
         ids, packed = self._packed
         found, columns = (ids == actions.reshape(-1, 1)).max(1)
-        return packed.logits.gather(1, columns[:, None])[:, 0].where(found, IMPOSSIBLE)
+        return torch.where(found, packed.logits.gather(1, columns[:, None])[:, 0], IMPOSSIBLE)
 
     def entropy(self) -> Tensor:
-        return self._packed[1].entropy()
+        entropy: Tensor = self._packed[1].entropy()
+        return entropy
 
     def _spread(self, values: Tensor, rest: float) -> Tensor:
         """Packed values at their action ids, [n, actions]. The padding lands in a first column, which is dropped."""
