@@ -13,7 +13,7 @@ from ...envs import SpecError
 from ...envs.core.errors import shown
 from ...envs.core.files import as_path
 from ...envs.spaces import action_space, agent_observation_space, encoding_of
-from ...wrappers.extra import MissingExtra
+from ...wrappers.extra import missing
 from ..matches.match import Match
 from .datasets import dataset_batches
 from .datasets_arrays import Dataset
@@ -60,7 +60,7 @@ def save_minari(
 ) -> Any:
     """Write `dataset`'s episodes to a new folder, whose name is the dataset's id, and return the `MinariDataset`."""
     if not all(map(importlib.util.find_spec, ("minari", "h5py"))):
-        raise MissingExtra("This needs Minari. In gamelab's folder, run: pip install '.[minari]'")
+        raise missing("Minari", "minari")
     import minari
     from minari.dataset.minari_dataset import parse_dataset_id
 

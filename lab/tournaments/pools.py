@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
 from ...envs.core.errors import shown
-from ...wrappers.extra import MissingExtra
+from ...wrappers.extra import missing
 from ..matches.errors import LabError
 from .playing import Job, Stage
 
@@ -186,7 +186,7 @@ class DaskPool:
         try:
             import distributed
         except ImportError as error:
-            raise MissingExtra("This needs Dask. In gamelab's folder, run: pip install '.[cluster]'") from error
+            raise missing("Dask", "cluster") from error
         connect: Callable[..., Any] = distributed.Client
         try:
             self._client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -12,7 +12,7 @@ from stable_baselines3.common.logger import TensorBoardOutputFormat
 from ...envs import Game
 from ...envs.core.files import write_file
 from ...envs.core.seeds import checked_seed
-from ...wrappers.extra import MissingExtra
+from ...wrappers.extra import missing
 from . import checkpoint
 from .climb import Climb
 from .plot import picture
@@ -29,7 +29,7 @@ class _Board(TensorBoardOutputFormat):
         try:
             from torch.utils.tensorboard import SummaryWriter
         except ImportError as error:
-            raise MissingExtra("This needs TensorBoard. In gamelab's folder, run: pip install '.[train]'") from error
+            raise missing("TensorBoard", "train") from error
         self.writer, self._is_closed = SummaryWriter(folder, purge_step=first_step, flush_secs=5), False
 
 
