@@ -34,7 +34,7 @@ def test_every_position_is_openspiels_and_has_tensors_of_its_own():
 
 def test_a_seat_sees_its_own_stones_first():
     mine, theirs, side = play("tic_tac_toe", "a3", "c1", "b2").observation_array(1)
-    assert (np.flatnonzero(mine).tolist(), np.flatnonzero(theirs).tolist()) == ([8], [0, 4]) and (side == -1).all()
+    assert (np.flatnonzero(mine).tolist(), np.flatnonzero(theirs).tolist()) == ([8], [0, 4]) and (side == 2).all()
 
 
 def test_moves_have_three_spellings_and_the_view_names_the_winner():

@@ -15,7 +15,8 @@ def test_games(gamelab):
     assert "Heads-Up No-Limit" in gamelab("games")
     assert "chess" in [game["name"] for game in json.loads(gamelab("games", "--json"))]
     holdem = json.loads(gamelab("games", "holdem(stack=300)", "--json"))
-    assert (holdem["returns"], holdem["opponents"]) == ([-300, 300], ["call", "equity", "random"])
+    assert holdem["returns"] == [-300, 300]
+    assert holdem["opponents"] == ["aggressive", "call", "equity", "loose", "mcts", "random", "strong", "tight"]
     assert gamelab("games", "holdm", fails=True).startswith("Error: Unknown game 'holdm'. Did you mean 'holdem'?")
 
 
