@@ -65,7 +65,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        request, is_api = Request(scope, receive), scope["path"].startswith(API)
+        request, is_api = Request(scope, receive), scope["path"].startswith(f"{API}/")
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -178,6 +178,7 @@ def test_every_answer_has_a_strict_policy(server):
         assert policy["script-src"] == policy["connect-src"] == "'self'"
         assert headers["referrer-policy"] == "no-referrer" and "access-control-allow-origin" not in headers
     assert server.api.get("/api/me").headers["cache-control"] == "no-store"
+    assert server.client("#token=none").get("/api.js").status_code == 404
     assert server.api.get("/docs").status_code == server.api.get("/%2e%2e/app.py").status_code == 404
 
 
