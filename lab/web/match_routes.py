@@ -221,7 +221,7 @@ def branch(owner: MatchOwner, id: Id, body: shapes.Branch) -> Any:
             costs.require_short(game, body.limits.max_decisions)
         named = None if body.seats is None else [None if each is None else str(each) for each in body.seats]
         seats = named and owner.admission.lineup(named, game)
-        same: dict[str, Any] = body.model_dump(include={"attempt_key", "revision", "at", "seed"})
+        same: dict[str, Any] = body.model_dump(include={"attempt_key", "revision", "at", "seed", "resample"})
         match = owner.lab.branch(id, seats=seats, **same, **dict(body.limits))
     return _answer(owner, match, run=body.run)
 

@@ -87,6 +87,7 @@ class NewMatch(Attempt, Start):
 class Branch(Change, Start):
     at: Count | None = None
     seats: list[PlayerSpec | None] | None = Field(default=None, description="Null keeps a seat's player.")
+    resample: Seed | None = Field(default=None, description="The seed that draws an imported hand's unknown cards.")
 
 
 class Act(Change):
@@ -238,6 +239,7 @@ class Record(BaseModel):
     status: str
     reason: str | None
     name: str
+    label: str
     game: str
     limits: dict[str, int | float]
     created: int

@@ -7,20 +7,20 @@ from fastapi.concurrency import run_in_threadpool
 
 from ...envs.core.registry import load_stored_game
 from ..tournaments.tournament import Fixture, Tournament
-from . import costs, shapes
-from .service import After, Id, Limit, Offset, Owner, Wait
+from . import costs, shapes, views
+from .service import Access, After, Id, Limit, Offset, Owner, Wait
 
 router = APIRouter(prefix="/tournaments")
 
 
-def _heading(tournament: Tournament) -> dict[str, Any]:
-    extra = {"name": tournament.game.partition("(")[0], "seed": str(tournament.seed), "created": tournament.created}
-    return tournament.summary() | extra
+def _heading(access: Access, tournament: Tournament) -> dict[str, Any]:
+    extra = {"seed": str(tournament.seed), "created": tournament.created}
+    return tournament.summary() | views.game_names(access, tournament.game) | extra
 
 
-def _standings(tournament: Tournament) -> dict[str, Any]:
+def _standings(access: Access, tournament: Tournament) -> dict[str, Any]:
     current = tournament.current
-    return _heading(tournament) | {
+    return _heading(access, tournament) | {
         "analyses": [*tournament.analyses],
         "current": current and current.id,
         "results": tournament.results.to_dict(),
@@ -40,7 +40,7 @@ def _numbered(names: list[str]) -> list[str]:
 def list_tournaments(owner: Owner, offset: Offset = 0, limit: Limit = 50) -> Any:
     """This principal's tournaments, newest first."""
     found = owner.lab.tournaments()
-    return {"total": len(found), "items": [*map(_heading, found[offset : offset + limit])]}
+    return {"total": len(found), "items": [_heading(owner, each) for each in found[offset : offset + limit]]}
 
 
 @router.post("", response_model=shapes.Standings)
@@ -59,14 +59,14 @@ def create_tournament(owner: Owner, body: shapes.NewTournament) -> Any:
         if body.analyses:
             settings["analyses"] = [*map(admission.analysis, body.analyses)]
         made = owner.lab.tournament(game, competitors, book=admission.book(body.book), **settings, **dict(body.limits))
-    return _standings(made)
+    return _standings(owner, made)
 
 
 @router.get("/{id}", response_model=shapes.Standings)
 async def inspect_tournament(owner: Owner, id: Id, after: After = None, wait: Wait = 20) -> Any:
     """The standings and the cross-table. With `after`, the answer waits for a change."""
     found = await owner.service.changed(lambda: owner.lab.inspect_tournament(id), after, wait)
-    return await run_in_threadpool(_standings, found)
+    return await run_in_threadpool(_standings, owner, found)
 
 
 @router.get("/{id}/fixtures", response_model=shapes.Page[Fixture])
@@ -88,22 +88,22 @@ def run_tournament(owner: Owner, id: Id, body: shapes.RunTournament) -> Any:
     """Start a ready or paused tournament. It goes on in the background, for a burst of `seconds` or until done."""
     lab, found = owner.lab, owner.lab.inspect_tournament(id)
     if found.revision > body.revision:  # a repeat or a stale request, and neither plays anything
-        return _standings(lab.run_tournament(id, **dict(body)))
+        return _standings(owner, lab.run_tournament(id, **dict(body)))
     owner.admission.require_stored(_players(found.spec.competitors), load_stored_game(found.game))
     owner.background.run_tournament(lab, id, **dict(body))
-    return _standings(lab.inspect_tournament(id))
+    return _standings(owner, lab.inspect_tournament(id))
 
 
 @router.post("/{id}/pause", response_model=shapes.Standings)
 def pause_tournament(owner: Owner, id: Id, body: shapes.Halt) -> Any:
     """Pause it."""
-    return _standings(owner.lab.pause_tournament(id, **dict(body)))
+    return _standings(owner, owner.lab.pause_tournament(id, **dict(body)))
 
 
 @router.post("/{id}/stop", response_model=shapes.Standings)
 def stop_tournament(owner: Owner, id: Id, body: shapes.Halt) -> Any:
     """End it for good. Its results so far are kept."""
-    return _standings(owner.lab.stop_tournament(id, **dict(body)))
+    return _standings(owner, owner.lab.stop_tournament(id, **dict(body)))
 
 
 @router.post("/{id}/delete", response_model=shapes.Gone)

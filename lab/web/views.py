@@ -1,25 +1,40 @@
 """Matches and games as the API gives them. All that is secret comes from a `Match` that a seat has already narrowed."""
 
-import contextlib
 from typing import Any
-
-import chess
 
 from ...envs import Dynamics, Game, Information
 from ...envs.core.spec import Spec
-from ...envs.core.types import RULES_FAULT, move_text
+from ...envs.core.types import RULES_FAULT
+from ...envs.formula import shortened
 from ...envs.games.matrix.game import MatrixGame
-from ..matches.match import Match, Played
-from . import analyses
+from ..matches.match import Match
+from . import analyses, notation
 from .errors import BadRequest
 from .service import Access
 
 MAX_TABLE = 10_000  # payoffs
+MAX_DEPTH = 100  # of a value from an imported record. An answer cannot nest much deeper.
 
 
 def plain(value: Any) -> Any:
     """A parameter's value as JSON."""
     return str(value) if isinstance(value, Spec) else [*map(plain, value)] if isinstance(value, list) else value
+
+
+def _shallow(value: Any, depth: int = MAX_DEPTH) -> Any:
+    if not isinstance(value, list | dict):
+        return value
+    if not depth:
+        return "..."
+    if isinstance(value, list):
+        return [_shallow(each, depth - 1) for each in value]
+    return {key: _shallow(each, depth - 1) for key, each in value.items()}
+
+
+def game_names(access: Access, identity: str) -> dict[str, str]:
+    """Its registered name, and what a list calls it. Neither loads the game."""
+    label = access.admission.game_name(identity)
+    return {"name": identity.partition("(")[0], "label": shortened(identity)[:200] if label == "formula" else label}
 
 
 def rules(access: Access, game: Game) -> dict[str, Any]:
@@ -47,36 +62,22 @@ def _reason(match: Match) -> str | None:
 
 
 def summary(access: Access, match: Match) -> dict[str, Any]:
-    same = "id revision run_revision status outcome game version humans limits created origin at actors returns"
+    same = "id revision run_revision status outcome game version humans limits created at actors returns"
     names = [access.admission.label(seat, match.game, to_a_guest=access.guest) for seat in match.seats]
     return {name: getattr(match, name) for name in same.split()} | {
         "reason": _reason(match),
-        "name": match.game.partition("(")[0],
+        **game_names(access, match.game),
+        "origin": _shallow(match.origin),
         "seats": names if access.guest else match.seats,
         "names": names,
     }
-
-
-def _text(decision: Played) -> str | None:
-    if isinstance(decision.action, list):
-        return " ".join(f"{value:.3g}" for value in decision.action)
-    return decision.action and move_text(decision.action, decision.amount)
-
-
-def _in_san(stretch: list[Played]) -> list[str]:
-    board = chess.Board(stretch[0].observation["fen"])
-    return [board.san_and_push(chess.Move.from_uci(str(decision.action))) for decision in stretch]
 
 
 def decisions(access: Access, whole: Match, first: int, stop: int) -> list[dict[str, Any]]:
     """`whole` is the researcher's match."""
     match = whole.seen_by(access.seat)
     stretch = match.decisions[first:stop]
-    texts = [*map(_text, stretch)]
-    if stretch and match.game.startswith("chess("):  # in which nothing about a position is secret
-        with contextlib.suppress(ValueError, LookupError, TypeError, AssertionError):  # the record is unverified
-            texts = [*_in_san(stretch if access.seat is None else whole.decisions[first:stop])]
-    rows = zip(stretch, texts, match.returns_after(first, stop), strict=False)
+    rows = zip(stretch, notation.texts(whole, stretch), match.returns_after(first, stop), strict=False)
     return [vars(decision) | {"text": text, "returns": returns} for decision, text, returns in rows]
 
 
@@ -97,7 +98,7 @@ def snapshot(access: Access, head: Match, at: int | None = None) -> dict[str, An
         "seed": None if match.seed is None else str(match.seed),
         "position": match.position,
         "verified": match.verified,
-        "view": match.view,
+        "view": match.view if match.verified else _shallow(match.view),
         "diagram": match.diagram(),
         "legal_moves": [move._asdict() for move in match.legal_moves],
         "last": last[0] if last else None,

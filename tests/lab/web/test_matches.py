@@ -1,8 +1,10 @@
 import io
+import json
 import random
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import chess
 import chess.pgn
@@ -158,6 +160,40 @@ def test_importing_twice_stores_once_and_names_what_is_refused(api):
     first, again = (api.post("/api/imports", params={"name": "../two.pgn"}, content=text).json() for _ in range(2))
     assert (first["total"], first["items"][0]["names"][0], first["items"][0]["returns"]) == (1, "<b>Ann</b>", [-1, 1])
     assert "e5" in first["refused"][0] and (again["total"], again["duplicates"]) == (0, 1)
+
+
+def test_an_imported_record_that_no_rules_made_is_still_listed_and_shown(api):
+    path = new(api, "chess", ["human", "human"])
+    api.change(f"{path}/act", revision=0, seat=0, action="e2e4")
+    record, deep = api.read(f"{path}/export", format="jsonl"), json.loads("[" * 400 + "]" * 400)
+    record["decisions"][0]["observation"] = {"fen": 5, "deep": deep}
+    record |= {"version": 99, "origin": {"kind": "created", "deep": deep}}
+    assert api.post("/api/imports", content=json.dumps(record)).json()["total"] == 1
+    shown = api.read(f"/matches/{api.read('/matches')['items'][0]['id']}", seat=0)
+    assert (shown["verified"], shown["view"]["fen"], shown["last"]["text"]) == (False, 5, "e2e4")
+
+
+@pytest.mark.parametrize(
+    ("game", "moves", "texts"),
+    [
+        ("holdem", "call, raise 300, call, call, raise 100, fold", "call, raise 300, call, check, bet 100, fold"),
+        ("leduc_poker", "call, raise, raise, call", "check, bet, raise, call"),
+        ("kuhn_poker", "pass, bet, pass", "check, bet, fold"),
+        ("kuhn_poker", "bet, bet", "bet, call"),
+    ],
+)
+def test_poker_moves_are_listed_in_a_players_words(api, game, moves, texts):
+    path = new(api, game, ["human", "human"])
+    for revision, (action, _, amount) in enumerate(move.partition(" ") for move in moves.split(", ")):
+        move = {"seat": api.read(path)["actors"][0], "action": action, "amount": int(amount) if amount else None}
+        api.change(f"{path}/act", revision=revision, **move)
+    assert [each["text"] for each in api.read(f"{path}/decisions", seat=0)["items"]] == texts.split(", ")
+
+
+def test_a_formula_game_is_listed_by_its_own_name(api):
+    source = (Path(__file__).parents[3] / "examples/nim.formula").read_text()
+    new(api, {"name": "formula", "parameters": {"source": source}}, ["human", "human"])
+    assert api.read("/matches", game="formula")["items"][0]["label"].startswith("formula(nim, ")
 
 
 def test_a_spec_goes_to_toml_and_back(api):
