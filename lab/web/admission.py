@@ -118,7 +118,7 @@ class Admission:
         """The specs that a request's players stand for, if it may name them all. None and "human" stay as they are."""
         typed = {text: parse_spec(text) for text in texts if text is not None and text.strip() != HUMAN}
         meant = {text: self._expanded(spec) for text, spec in typed.items()}
-        self._require([*meant.values()], game)
+        self._require([meant[text] for text in texts if text in meant], game)
         return [str(meant[text]) if text in meant and meant[text] != typed[text] else text for text in texts]
 
     def require_stored(self, seats: Iterable[str], game: Game) -> None:
@@ -129,7 +129,7 @@ class Admission:
             raise NotAdmitted(f"A seat cannot be played here. Branch with another player. {error}") from error
 
     def _expanded(self, spec: Spec) -> Spec:
-        """With its spec in place of each admitted name."""
+        """With its spec in place of each admitted name, and a bound on the tree of a search that has only a time."""
         if admitted := self.players.get(spec.name):
             if _plain(spec).parameters:
                 raise NotAdmitted(f"The admitted player {spec.name!r} takes no parameter but {EPSILON}.")
@@ -137,6 +137,8 @@ class Admission:
         if spec.name == "mixture":
             inner = [*map(self._expanded, OPPONENTS.get(spec.name).specs_in(spec.parameters))]
             return Spec(spec.name, {**spec.parameters, "players": inner})
+        if spec.name == "mcts" and "seconds" in spec.parameters and str(_plain(spec)) not in self._as_given:
+            return Spec(spec.name, {"simulations": costs.MAX_SIMULATIONS, **spec.parameters})
         return spec
 
     def _require(self, specs: list[Spec], game: Game) -> None:

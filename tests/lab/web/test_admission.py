@@ -128,7 +128,7 @@ def test_what_was_admitted_is_named_and_played(server):
     seats = ["guest", "mixture(players=[guest(epsilon=0.5),random])"]
     match = api.change("/matches", game="mine", seats=seats, run=True)
     ended = api.until(f"/matches/{match['id']}", "completed")
-    assert ended["returns"] in ([1, 2], [3, 4]) and ended["names"][0] == "guest"
+    assert ended["returns"] in ([1, 2], [3, 4]) and (ended["label"], ended["names"][0]) == ("mine", "guest")
     module = api.get(ended["renderer"])
     assert module.text.startswith("export") and module.headers["content-type"].startswith("text/javascript")
     assert api.get("/renderers/chess.js").status_code == 404
@@ -156,6 +156,15 @@ def test_what_was_admitted_is_named_and_played(server):
 )
 def test_a_costly_request_is_refused(server, game, player):
     assert code(server.api.attempt("/matches", game=game, seats=["human", player])) == "too_costly"
+
+
+def test_a_player_counts_each_time_that_it_is_named(server):
+    assert code(server.api.attempt("/tournaments", game="kuhn_poker", competitors=["guest"] * 20_000)) == "too_costly"
+
+
+def test_a_search_that_is_accepted_can_be_run(server):
+    match = server.api.change("/matches", game="mine", seats=["mcts(seconds=0.25)", "human"])
+    assert server.api.change(f"/matches/{match['id']}/step", revision=0)["at"] == 1
 
 
 def test_an_unknown_outcome_is_shown_and_reconciled_without_a_second_call(server, provider):
