@@ -29,7 +29,7 @@ const status = (record) => [
   record.reason && h("span.reason.wide", brief(words(record.reason.split(":")[0]))),
 ];
 const title = (path) => (record) =>
-  h("a.record", { href: href(`${path}/${record.id}`) }, words(record.name), h("span.muted", ` #${record.id}`));
+  h("a.record", { href: href(`${path}/${record.id}`) }, words(record.label), h("span.muted", ` #${record.id}`));
 
 const MATCH_COLUMNS = [
   ["Match", title("/matches")],

@@ -354,6 +354,47 @@ def test_matches_are_imported_filtered_and_exported(tab):
     assert "2. g4 Qh4#" in tab.downloaded("PGN").read_text()
 
 
+def test_a_hand_with_unknown_cards_is_shown_and_played_on(tab):
+    actions = ["d dh p1 ????", "d dh p2 ????", "p2 cc", "p1 cc", "d db 5dJh4c", "p1 cbr 2", "p2 f"]
+    hand = "variant = 'NT'\nantes = [0, 0]\nblinds_or_straddles = [1, 2]\nmin_bet = 2\nstarting_stacks = [99, 99]\n"
+    answer = tab.server.api.post("/api/imports", params={"name": "a.phh"}, content=f"{hand}actions = {actions}")
+    tab.open(f"/matches/{answer.json()['items'][0]['id']}?at=3")
+    expect(tab.page.locator(".pot")).to_have_text("Flop · Pot 6")
+    expect(tab.page.get_by_role("img", name="hidden card")).to_have_count(4)
+    tab.button("Branch here").click()
+    tab.button("Create branch").click()
+    expect(tab.page.get_by_role("img", name="hidden card")).to_have_count(2)
+    tab.button("Call 2").click()
+    expect(tab.moves).to_have_text(["call", "check", "bet 2", "call"])
+
+
+def test_a_typed_formula_is_played_from_both_seats_resigned_and_deleted(tab):
+    tab.open("/new?game=formula")
+    tab.field("Source").fill((EXAMPLES / "nim.formula").read_text().replace("stones = 21", "stones = 9"))
+    tab.field("Seat 1").select_option("human")
+    tab.button("Start match").click()
+    tab.button("3").click()
+    tab.page.get_by_role("link", name="Play as seat 1").click()
+    expect(tab.standing).to_contain_text("Your move")
+    tab.button("Resign").click()
+    expect(tab.page.locator(".player .total")).to_have_text(["+1", "\N{MINUS SIGN}1"])
+    expect(tab.page.locator(".acting")).to_have_count(0)
+
+    tab.start("nim", ["human", "human"])  # which the page is still following when it goes
+    tab.page.get_by_text("Details").click()
+    tab.button("Delete match").click()
+    expect(tab.page.locator("tbody a").first).to_contain_text("formula(nim, ")
+
+
+def test_a_tournament_that_names_no_table_shows_them_all_and_is_stopped_and_deleted(tab):
+    settings = {"competitors": ["random"] * 2, "analyses": ["search"]}
+    tab.open(f"/tournaments/{tab.server.api.change('/tournaments', game='tic_tac_toe', **settings)['id']}")
+    expect(tab.page.get_by_role("table", name="Standings")).to_be_visible()
+    tab.button("Stop").click()
+    tab.button("Delete").click()
+    expect(tab.page.locator("h1")).to_have_text("Tournaments")
+
+
 def test_a_refusal_is_explained(tab, browser, server):
     tab.open("/new?game=holdem")
     tab.page.get_by_text("Rules").click()

@@ -2,9 +2,10 @@
 
 import { h } from "../dom.js";
 import { capital, clamp, count, range, signed, tone } from "../format.js";
-import { follow, isLegal, moveButton } from "./shared.js";
+import { follow, isActing, isLegal, moveButton } from "./shared.js";
 
 const SUITS = { s: ["♠", "spades"], h: ["♥", "hearts"], d: ["♦", "diamonds"], c: ["♣", "clubs"] };
+const UNKNOWN = "??"; // a card that an imported hand never shows
 const PRESETS = { "⅓ pot": 1 / 3, "½ pot": 1 / 2, "¾ pot": 3 / 4, Pot: 1 };
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
@@ -25,6 +26,7 @@ const TABLES = {
     board: [],
     pot: sum(view.stakes),
     bets: view.stakes,
+    folded: view.stakes.map((stake, seat) => stake < Math.max(...view.stakes) && hasAnswered(view, seat)),
     labels: view.history.includes("bet") ? { pass: "Fold", bet: "Call 1" } : { pass: "Check", bet: "Bet 1" },
   }),
   leduc_poker: (view) => ({
@@ -42,13 +44,17 @@ const TABLES = {
   }),
 };
 
+/** In Kuhn the seats move in a circle, and each answers the bet once. */
+const hasAnswered = ({ history, stakes }, seat) =>
+  history.some((_, turn) => turn > history.indexOf("bet") && turn % stakes.length === seat);
+
 const singleCards = (view) => view.shown.map((card, seat) => [seat === view.seat ? view.card : card]);
 
 function card(name) {
-  if (!name) return h("span.playing-card.back", { role: "img", "aria-label": "hidden card" });
+  if (!name || name === UNKNOWN) return h("span.playing-card.back", { role: "img", "aria-label": "hidden card" });
   const suit = name.length > 1 && SUITS[name.at(-1)];
   const rank = (suit ? name.slice(0, -1) : name).replace("T", "10");
-  const props = { key: name, role: "img", "aria-label": suit ? `${rank} of ${suit[1]}` : rank, class: suit[1] };
+  const props = { key: name, role: "img", "aria-label": suit ? `${rank} of ${suit[1]}` : rank, class: suit && suit[1] };
   return h("span.playing-card", props, h("b", rank), suit && h("i", suit[0]));
 }
 
@@ -56,7 +62,7 @@ function place(snapshot, table, seat) {
   const won = snapshot.actors.length ? null : snapshot.returns[seat];
   return h(
     ".place",
-    { key: seat, class: [snapshot.actors.includes(seat) && "acting", table.folded?.[seat] && "folded"] },
+    { key: seat, class: [isActing(snapshot, seat) && "acting", table.folded?.[seat] && "folded"] },
     h(".cards", table.hands[seat].map(card)),
     h(
       ".plate",

@@ -1,5 +1,6 @@
 // What the built-in renderers have in common.
 
+import { hasEnded } from "../server.js";
 import { h, render } from "../dom.js";
 import { capital, signed, tone, words } from "../format.js";
 
@@ -15,6 +16,7 @@ export function follow(element, game, describe) {
 export const stateless = (describe) => (element, game) =>
   follow(element, game, (snapshot) => describe(snapshot, game)).stop;
 
+export const isActing = (snapshot, seat) => !hasEnded(snapshot) && snapshot.actors.includes(seat);
 export const isLegal = (snapshot, id) => snapshot.legal_moves.some((move) => move.id === id);
 
 /** It stays focusable while it cannot be played, so that the keyboard keeps its place between turns. */
@@ -25,10 +27,10 @@ export function moveButton(snapshot, game, id, props = {}, ...children) {
 }
 
 export function playerBar(snapshot, seat, mark = h("span.dot", { class: `seat-${seat % 6}` })) {
-  const total = snapshot.returns[seat];
+  const total = (snapshot.outcome ?? snapshot).returns[seat];
   return h(
     ".player",
-    { class: snapshot.actors.includes(seat) && "acting" },
+    { class: isActing(snapshot, seat) && "acting" },
     mark,
     h("bdi.name", { title: snapshot.seats[seat] }, snapshot.names[seat]),
     Boolean(total) && h("span.total", { class: tone(total) }, signed(total)),

@@ -32,7 +32,7 @@ export function about(context) {
 
   const remove = reporting(async () => {
     if (!confirm("Delete this match for good?")) return;
-    await session.change("delete");
+    await session.remove();
     go("/matches");
   });
 
@@ -47,7 +47,7 @@ export function about(context) {
     return h(
       "section.card.stack",
       { "aria-label": "About" },
-      h("h1", rules?.title ?? capital(words(live.name)), h("span.muted", ` #${id}`)),
+      h("h1", rules?.title ?? capital(words(live.label)), h("span.muted", ` #${id}`)),
       h(
         "p.muted",
         when(live.created),

@@ -6,6 +6,7 @@ import { plural } from "../format.js";
 import { button, field, go, input, problem, reporting } from "../widgets.js";
 
 export function branchDialog({ session, redraw }) {
+  const mayHaveUnknownCards = session.rules?.name === "holdem" && session.rules.parameters.imported;
   let form;
   const dialog = () => document.querySelector("dialog");
   const edit = (change) => (value) => {
@@ -16,7 +17,8 @@ export function branchDialog({ session, redraw }) {
   const open = reporting(async () => {
     const { players } = await get("/catalogue", {}, session.signal);
     const names = ["human", ...players.map((player) => player.name)];
-    form = { at: session.at, seats: session.live.seats.map(() => ""), seed: "", names };
+    const { at, actors, seats } = session.handle.getSnapshot();
+    form = { at, actors, seats: seats.map(() => ""), seed: "", resample: mayHaveUnknownCards ? "1" : "", names };
     redraw();
     dialog().showModal();
   });
@@ -27,8 +29,9 @@ export function branchDialog({ session, redraw }) {
     const humans = seats.map((spec, seat) => (spec ? spec === "human" : session.live.humans.includes(seat)));
     try {
       await session.refresh(); // a running match has moved on since the dialog opened
-      const body = { at: form.at, seats, seed: form.seed.trim() || null, run: humans.includes(true) };
-      const seat = humans[session.seat] ? session.seat : humans.includes(true) ? humans.indexOf(true) : null;
+      const [seed, resample] = [form.seed, form.resample].map((text) => text.trim() || null);
+      const seat = [session.seat, ...form.actors, ...humans.keys()].find((each) => humans[each]) ?? null;
+      const body = { at: form.at, seats, seed, resample, run: seat != null };
       go(`/matches/${(await session.change("branch", body, seat)).id}`, { seat: seat ?? "all" });
     } catch (error) {
       form.error = error;
@@ -39,6 +42,11 @@ export function branchDialog({ session, redraw }) {
   function seatField(name, seat) {
     const set = edit((value) => (form.seats[seat] = value));
     return field(`Seat ${seat}`, input(form.seats[seat], set, { list: "players", placeholder: `Keep ${name}` }));
+  }
+
+  function seedField(name, label, props, hint) {
+    const set = edit((text) => (form[name] = text));
+    return field(label, input(form[name], set, { pattern: "\\d*", ...props }), hint);
   }
 
   const describe = () =>
@@ -57,14 +65,9 @@ export function branchDialog({ session, redraw }) {
           { id: "players" },
           form.names.map((value) => h("option", { value })),
         ),
-        field(
-          "Seed",
-          input(
-            form.seed,
-            edit((seed) => (form.seed = seed)),
-            { placeholder: "Keep the same deals" },
-          ),
-        ),
+        seedField("seed", "Seed", { placeholder: "Keep the same deals" }),
+        mayHaveUnknownCards &&
+          seedField("resample", "Unknown cards", { required: true }, "Cards never shown are drawn from this seed."),
         problem(form.error),
         h(
           ".row",

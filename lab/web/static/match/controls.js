@@ -14,7 +14,8 @@ function sentence({ live, seat }) {
   if (live.status === "paused" && live.reason) return words(live.reason.split(":")[0]);
   if (live.reason) return live.reason.includes(" ") ? live.reason : words(live.reason);
   if (live.status === "ready" && live.humans.includes(seat) && live.actors.includes(seat)) return "Your move";
-  return `${live.actors.map((actor) => live.names[actor]).join(" and ")} to move`;
+  const name = (actor) => (live.names[actor] === "human" ? `seat ${actor}` : live.names[actor]);
+  return `${live.actors.map(name).join(" and ")} to move`;
 }
 
 export function standing({ session }) {
@@ -38,10 +39,19 @@ function resignation({ live, rules, seat }) {
   return fits && { reason: "resignation", returns: seat ? rules.returns.toReversed() : rules.returns };
 }
 
+/** Links to the seats of the other humans who are to move, unless their views would give away a secret. */
+function otherHumans({ live, rules, seat, path }, analyses) {
+  const isOpen = seat == null || !(rules?.hidden || rules?.simultaneous);
+  const link = (other) =>
+    h("a.button", { href: href(path, { seat: other, analyses: analyses.join() }) }, `Play as seat ${other}`);
+  const waiting = live.actors.filter((actor) => actor !== seat && live.humans.includes(actor));
+  return isOpen && live.status === "ready" && live.verified && waiting.map(link);
+}
+
 export function controls({ session, isOwner, analyses }, openBranch) {
   const { live, busy } = session;
   const { status, run_revision } = live;
-  const tournament = live.origin?.tournament;
+  const tournament = live.origin?.kind === "fixture" && live.origin.tournament;
   const automatic = awaitsPlayer(live);
   const command = (label, name, enabled, { body, question, ...props } = {}) => {
     const send = () => enabled && (!question || confirm(question)) && session.command(name, body);
@@ -76,6 +86,7 @@ export function controls({ session, isOwner, analyses }, openBranch) {
           command("Stop", "stop", true, { body: { run_revision }, question }),
           outcome && command("Resign", "stop", true, { body: { run_revision, outcome }, question }),
         ],
+      otherHumans(session, analyses),
       !tournament && playAgain(session, analyses),
       live.verified && button("Branch here", openBranch),
     ),

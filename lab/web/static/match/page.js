@@ -28,6 +28,7 @@ async function viewer({ me, query, signal }, id) {
 
 export async function matchPage(page, id) {
   const { me, query, signal } = page;
+  let [address, timer] = [location.hash];
   const session = await Session.open(id, await viewer(page, id), signal);
   const { handle } = session;
   const context = {
@@ -45,7 +46,13 @@ export async function matchPage(page, id) {
   const [moves, steps, plot] = [moveList(context), scrubber(context), rewardPlot(context)];
   const [analyses, evidence] = [analysisPanel(context), evidencePanel(context)];
   const [branch, facts] = [branchDialog(context), about(context)];
-  let timer;
+
+  /** A link changes the address some time before the page hears of it, and must not be undone meanwhile. */
+  function keepAddress() {
+    if (signal.aborted || location.hash !== address) return;
+    remember(session.path, context.query());
+    address = location.hash;
+  }
 
   function redraw() {
     if (signal.aborted) return;
@@ -66,10 +73,10 @@ export async function matchPage(page, id) {
       branch.describe(),
     );
     clearTimeout(timer);
-    timer = setTimeout(() => signal.aborted || remember(session.path, context.query()), SETTLE);
+    timer = setTimeout(keepAddress, SETTLE);
   }
 
-  document.title = `${words(session.live.name)} #${id} · gamelab`;
+  document.title = `${words(session.live.label)} #${id} · gamelab`;
   handle.subscribe(redraw);
   handle.select(/^\d+$/.test(query.at) ? Number(query.at) : null);
   addEventListener("keydown", replayKeys(session), { signal });

@@ -15,6 +15,7 @@ export class Session {
   #checkpoint = resource(() => this.#publish());
   #selected = null; // null follows the latest position
   #snapshot;
+  #following;
   busy = false;
 
   /** `seat` is null for the researcher. Every request names it, so nothing of another view reaches the page. */
@@ -78,14 +79,26 @@ export class Session {
     this.#accept(await this.get(""));
   }
 
-  follow() {
-    const following = {
-      current: () => this.live,
-      update: (next) => this.#accept(next),
-      pace: PACE,
-      signal: this.signal,
-    };
-    return watch(this.path, { seat: this.seat }, following);
+  /** It stops following first, or it would be told that the match is not found. */
+  async remove() {
+    this.#following?.abort();
+    try {
+      await this.change("delete");
+    } catch (error) {
+      this.follow().catch(report);
+      throw error;
+    }
+  }
+
+  async follow() {
+    this.#following = new AbortController();
+    const signal = AbortSignal.any([this.signal, this.#following.signal]);
+    const following = { current: () => this.live, update: (next) => this.#accept(next), pace: PACE, signal };
+    try {
+      await watch(this.path, { seat: this.seat }, following);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
   }
 
   #accept(snapshot) {
@@ -111,7 +124,13 @@ export class Session {
     const mayMove = playing && shown === live && live.status === "ready" && !this.busy;
     const latest = { at: live.at, status: live.status, reason: live.reason };
     this.#snapshot = { ...shown, rules: this.rules, latest, playing, legal_moves: mayMove ? live.legal_moves : [] };
-    this.#listeners.forEach((listener) => listener());
+    for (const listener of this.#listeners) {
+      try {
+        listener();
+      } catch (error) {
+        reportError(error); // a renderer's fault must not stop the commands or the rest of the page
+      }
+    }
   }
 }
 

@@ -109,7 +109,8 @@ export async function setupPage({ query, signal, draw }, kind) {
     const seats = draft.players.map((choice) => specOf(choice, catalogue.players));
     const seat = seats.includes("human") ? seats.indexOf("human") : null;
     const { id } = await change("/matches", { game, seats, seed, limits, run: seat != null }, { seat });
-    go(`/matches/${id}`, { seat: seat ?? "all", analyses: analyses?.join() });
+    const names = analyses?.map((analysis) => analysis.split(":").at(-1)); // a spec writes a formula as WHERE:name
+    go(`/matches/${id}`, { seat: seat ?? "all", analyses: names?.join() });
   }
 
   async function startTournament({ tournament, ...spec }) {

@@ -45,6 +45,11 @@ function parameterField({ name, kinds, default: usual, required, low, high, doc 
   if (kinds.join() === "bool") {
     return h(".field", checkbox(label, (texts[name] ?? String(usual)) === "true", set), h("small", doc));
   }
+  if (name === "source") {
+    const props = { value: texts[name] ?? "", required, rows: 10, spellcheck: "false" };
+    const editor = h("textarea", { ...props, oninput: (event) => set(event.target.value) });
+    return h(".source", field(label, editor, "The formula's text."));
+  }
   const isNumber = kinds.every((kind) => kind === "int" || kind === "float");
   const bounds = isNumber && { type: "number", min: low, max: high, step: kinds.includes("float") ? "any" : 1 };
   const placeholder = usual == null ? null : textOf(usual);

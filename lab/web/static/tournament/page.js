@@ -22,9 +22,11 @@ export async function tournamentPage({ query, signal, draw }, id) {
   const path = `/tournaments/${id}`;
   const readFixtures = resource(redraw);
   let live = await get(path, {}, signal);
+  let busy = false; // starting a run takes a few seconds
   let filter = { competitor: [query.player, query.against].filter(Boolean), status: "", offset: 0 };
 
   const columns = fixtureColumns({ analyses: live.analyses.filter((name) => !TABLES.includes(name)).join() });
+  const tables = TABLES.some((name) => live.analyses.includes(name)) ? live.analyses : TABLES;
 
   function update(next) {
     if (next.revision >= live.revision) live = next;
@@ -44,12 +46,19 @@ export async function tournamentPage({ query, signal, draw }, id) {
 
   function command(label, name, { body, question, ...props } = {}) {
     const send = ui.reporting(async () => {
-      if (question && !confirm(question)) return;
-      const receipt = await change(`${path}/${name}`, { revision: live.revision, ...body });
-      if (name === "delete") ui.go("/tournaments");
-      else update(receipt);
+      if (busy || (question && !confirm(question))) return;
+      try {
+        busy = true;
+        redraw();
+        const receipt = await change(`${path}/${name}`, { revision: live.revision, ...body });
+        if (name === "delete") ui.go("/tournaments");
+        else update(receipt);
+      } finally {
+        busy = false;
+        redraw();
+      }
     });
-    return ui.button(label, send, props);
+    return ui.button(label, send, { "aria-disabled": busy, ...props });
   }
 
   function commands() {
@@ -90,10 +99,10 @@ export async function tournamentPage({ query, signal, draw }, id) {
   }
 
   function redraw() {
-    const { results, played, total, analyses, current, game, seed, pairs, limits } = live;
+    const { results, played, total, current, game, seed, pairs, limits } = live;
     const games = ["completed", "incomplete", "failed"].map((kind) => `${count(results[kind])} ${kind}`).join(", ");
     draw(
-      h(".heading", h("h1", capital(words(live.name)), h("span.muted", ` tournament #${id}`)), commands()),
+      h(".heading", h("h1", capital(words(live.label)), h("span.muted", ` tournament #${id}`)), commands()),
       advice(live),
       h(
         "section.card.stack",
@@ -111,10 +120,10 @@ export async function tournamentPage({ query, signal, draw }, id) {
         h("details", h("summary", "Details"), ui.facts({ game, seed, pairs, limits, endings: results.endings })),
       ),
       sprt(results),
-      analyses.includes("standings") && standings(results),
-      analyses.includes("cross_table") && crossTable(results, filter.competitor, showPairing),
+      tables.includes("standings") && standings(results),
+      tables.includes("cross_table") && crossTable(results, filter.competitor, showPairing),
       troubles(results),
-      analyses.includes("style") && style(results),
+      tables.includes("style") && style(results),
       fixtures(),
     );
   }

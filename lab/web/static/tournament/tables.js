@@ -114,6 +114,7 @@ export function sprt({ sprt: test }) {
   if (!test) return null;
   const { name, opponent, elo0, elo1, llr, lower, upper, verdict } = test;
   const question = `${name} against ${opponent}, ${number(elo0)} or ${number(elo1)} Elo: `;
-  const progress = `. The log-likelihood ratio is ${signed(llr)}; bounds ${signed(lower)} and ${signed(upper)}.`;
+  const [ratio, least, most] = [llr, lower, upper].map((value) => signed(Math.round(100 * value) / 100));
+  const progress = `. The log-likelihood ratio is ${ratio}; bounds ${least} and ${most}.`;
   return section("SPRT", h("p", question, h("b", verdict ? `${verdict} accepted` : "no verdict yet"), progress));
 }
