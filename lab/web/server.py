@@ -24,6 +24,7 @@ class Server(uvicorn.Server):
     def __init__(self, service: Service, port: int) -> None:
         config = uvicorn.Config(
             create_app(service),
+            log_config=None,  # configuring logging would close the handlers that other libraries have
             log_level="warning",
             access_log=False,  # an address may hold anything that someone typed into it
             proxy_headers=False,
