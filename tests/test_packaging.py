@@ -158,6 +158,14 @@ def test_processes_compile_at_once_into_the_home_of_a_read_only_install(newcomer
     assert any(newcomer.home.rglob("*.nbc")) and not any(venv.rglob("*.nbc"))
 
 
+def test_with_nowhere_to_keep_a_cache_it_still_plays_and_says_how_to_get_one(newcomer, tmp_path):
+    newcomer.home.chmod(0o500)
+    output, messages = newcomer.run(*EVALUATE)
+    assert "NUMBA_CACHE_DIR" in messages and not any(newcomer.home.iterdir())
+    assert newcomer.run(*EVALUATE, NUMBA_CACHE_DIR=str(tmp_path / "cache"))[0] == output
+    assert any((tmp_path / "cache").rglob("*.nbc"))
+
+
 def test_a_git_url_installs_and_the_command_for_an_extra_adds_it(source, tmp_path):
     user = User(install(f"git+file://{source}", tmp_path / "venv"), tmp_path)
     assert json.loads(user.run(*EVALUATE)[0])["completed"] == 100

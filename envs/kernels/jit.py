@@ -88,8 +88,12 @@ def _copy(function: Any, scope: dict[str, Any], suffix: str) -> Any:
 def kernel(function: F, label: str, *, nogil: bool = True) -> F:
     """`function` as a cached entry point from Python. `label` is what a first compile says that it is compiling."""
     entry = _copy(function, function.__globals__, fingerprint(function))
-    entry.label = label
-    compiled: F = numba.njit(cache=True, nogil=nogil, **OPTIONS)(entry)
+    try:
+        compiled: F = numba.njit(cache=True, nogil=nogil, **OPTIONS)(entry)
+        entry.label = f"{label}; later runs load it from the cache"
+    except RuntimeError:  # numba can write to none of its cache folders
+        compiled = numba.njit(nogil=nogil, **OPTIONS)(entry)
+        entry.label = f"{label}; to keep it for later runs, set NUMBA_CACHE_DIR to a writable folder"
     return compiled
 
 
@@ -134,7 +138,7 @@ class _Announcer(event.Listener):
         label = getattr(happening.data["dispatcher"].py_func, "label", None)
         if label is not None and label not in self.announced:
             self.announced.add(label)
-            print(f"gamelab: compiling {label}; later runs load it from the cache", file=sys.stderr, flush=True)
+            print(f"gamelab: compiling {label}", file=sys.stderr, flush=True)
 
     def on_end(self, happening: Any) -> None:
         pass
