@@ -20,7 +20,7 @@ def _main() -> None:
 
     print("| Work | gamelab, per second | Peers, per second | Ratio | Target |\n|---|--:|---|--:|--:|")
     for case in filter(lambda case: wanted(case.title), CASES):
-        ours, *theirs = rates([case.ours, *case.peers.values()], options.seconds, case.cores)
+        ours, *theirs = rates([case.ours, *case.peers.values()], options.seconds, case.cores, case.rounds)
         peers = dict(zip(case.peers, theirs, strict=True))
         ratio = ours / max(peers.values()) if peers else None
         target = "" if case.target is None else f"{case.target}x" + (" (missed)" if ratio < case.target else "")

@@ -24,6 +24,7 @@ class Case(NamedTuple):
     peers: dict[str, tuple]
     target: float | None = None  # the least ratio to the fastest peer
     cores: int = 1
+    rounds: int = ROUNDS  # work that takes a minute gets one
 
 
 def _prepare(call: tuple, cores: int) -> None:
@@ -45,14 +46,15 @@ def _round(seconds: float) -> float:
     return steps / elapsed
 
 
-def rates(calls: list[tuple], seconds: float, cores: int) -> list[float]:
+def rates(calls: list[tuple], seconds: float, cores: int, count: int = ROUNDS) -> list[float]:
     """Steps per second of the work that each `("module:function", *arguments)` builds.
 
     Each has a process of its own. They take turns, so that a drifting machine slows all alike. The rate is the median
-    round, after one that warms up.
+    round, after one that warms up if there are several.
     """
     with contextlib.ExitStack() as stack:
         context = multiprocessing.get_context("spawn")
         pools = [stack.enter_context(ProcessPoolExecutor(1, context, _prepare, (call, cores))) for call in calls]
-        rounds = [[pool.submit(_round, seconds / ROUNDS).result() for pool in pools] for _ in range(ROUNDS + 1)]
-    return [statistics.median(column) for column in zip(*rounds[1:], strict=True)]
+        turns = range(count + (count > 1))
+        rounds = [[pool.submit(_round, seconds / count).result() for pool in pools] for _ in turns]
+    return [statistics.median(column) for column in zip(*rounds[-count:], strict=True)]

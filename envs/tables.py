@@ -58,8 +58,8 @@ class Episode(NamedTuple):
 
 
 @functools.cache
-def _compiled_loops(rules: Any, label: str) -> Kernels:
-    return Kernels(loops, label, rules=rules)
+def _compiled_loops(rules: Any, label: str, seats: int) -> Kernels:
+    return Kernels(loops, label, rules=rules, SEATS=seats)
 
 
 class Tables:
@@ -78,13 +78,13 @@ class Tables:
         self.observation_shape = tuple(game.observation_tensor_shape()) if game.has_tensor else (0,)
         self.observation_size = math.prod(self.observation_shape)
         if isinstance(game, CompiledGame):
-            self.kernels, self.params = _compiled_loops(game.rules, game.label), game.params
+            self.kernels, self.params = _compiled_loops(game.rules, game.label, self.seats), game.params
             self._row: tuple[int, Any, Any] = game.row_size, np.int64, game.log_dtype
             self._left_cell = game.left_cell
             self._reserve = 1 + game.max_chance_nodes_in_history()
         else:
             adapter = Adapter(game)
-            self.kernels = Kernels(loops, "", compiled=False, rules=adapter, fill=fill)
+            self.kernels = Kernels(loops, "", compiled=False, rules=adapter, fill=fill, SEATS=self.seats)
             self.params = np.zeros(1, np.int64)
             self._row = adapter.row_size, object, self.action_dtype
             self._left_cell = GONE

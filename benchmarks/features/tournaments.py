@@ -6,17 +6,17 @@ from pathlib import Path
 
 from ..timing import Case, Work
 
-SEARCHERS = ["alphabeta(depth=5)", "alphabeta(depth=4)"]
+SEARCHERS = ["alphabeta(nodes=10000)", "alphabeta(nodes=5000)"]
 
 
 def games(game: str, competitors: list[str], pairs: int, workers: int) -> Work:
     from gamelab.lab import Lab
 
-    seeds = itertools.count()
+    seeds, sizes = itertools.count(), itertools.chain([1], itertools.repeat(pairs))  # the first call only warms up
 
     def work() -> int:
         with tempfile.TemporaryDirectory() as folder, Lab(Path(folder) / "lab.db") as lab:
-            ready = lab.tournament(game, competitors, pairs=pairs, seed=next(seeds))
+            ready = lab.tournament(game, competitors, pairs=next(sizes), seed=next(seeds))
             return lab.run_tournament(ready.id, revision=ready.revision, until_done=True, workers=workers).played
 
     return work
@@ -29,6 +29,7 @@ CASES = [
         {"one worker": ("features.tournaments:games", "chess", SEARCHERS, 40, 1)},
         1.7,
         cores=2,
+        rounds=1,
     ),
     Case(
         "Tournament hands, hold'em, one worker",

@@ -104,6 +104,10 @@ def pinned(function: Any, *arguments: Any) -> Any:
     return function.compile(tuple(numba.typeof(argument) for argument in arguments))
 
 
+def _name(value: Any) -> str:
+    return str(value) if type(value) is int else f"{getattr(value, '__module__', '')}_{getattr(value, '__name__', '')}"
+
+
 class Kernels:
     """A template's functions with its free globals bound. Each compiles when it is first used.
 
@@ -113,7 +117,7 @@ class Kernels:
     def __init__(self, template: ModuleType, label: str, *, compiled: bool = True, **bindings: Any) -> None:
         self._label, self._compiled, self._nogil = label, compiled, template.RELEASE_GIL
         self._scope = vars(template) | bindings
-        origin = "_".join(f"{getattr(v, '__module__', '')}_{getattr(v, '__name__', '')}" for v in bindings.values())
+        origin = "_".join(_name(value) for value in bindings.values())
         for name, value in vars(template).items():
             if isinstance(value, FunctionType) and value.__module__ == template.__name__:
                 self._scope[name] = _copy(value, self._scope, origin.replace(".", "_"))

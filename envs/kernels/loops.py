@@ -40,7 +40,9 @@ from .row import CHANCE, COUNT, FIRST, PLAYER, REASON, TERMINAL, Row, Rules, fil
 from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key
 
 RELEASE_GIL = True
+WIPE = 2**12  # small outputs are cleared about this many numbers at a time, which stay in the fastest cache
 rules: Rules = UNBOUND
+SEATS: int = UNBOUND  # a constant, so that the loops over seats unroll
 
 
 def _table(arrays: Any, index: int) -> Table:
@@ -52,12 +54,12 @@ def _table(arrays: Any, index: int) -> Table:
 def _apply(table: Table, action: int) -> None:
     book, actor = table.book, table.row[PLAYER]
     if book[LENGTH] < table.log.shape[1]:
-        table.log[book[NUMBER] & 1, book[LENGTH]] = action
+        table.log[u64(book[NUMBER] & 1), u64(book[LENGTH])] = action
     book[LENGTH] += 1
     book[STEPS] += actor != CHANCE
     rules.apply(table.row, table.params, action)
     book[ROUNDS] += (actor != CHANCE) & (table.row[PLAYER] <= actor)
-    for seat in range(len(table.owed)):
+    for seat in range(SEATS):
         reward = rules.reward(table.row, table.params, seat)
         table.owed[seat] += reward
         table.earned[seat] += reward
@@ -84,7 +86,7 @@ def _clear(table: Table) -> None:
     book = table.book
     book[KEY] = episode_key(table.setup[SEED_LOW], table.setup[SEED_HIGH], book[NUMBER])
     book[STEPS] = book[LENGTH] = book[ROUNDS] = 0
-    for seat in range(len(table.owed)):
+    for seat in range(SEATS):
         table.owed[seat] = table.earned[seat] = 0.0
     rules.start(table.row, table.params)
 
@@ -144,13 +146,24 @@ def _mark_listed(row: Row, mask: Any) -> None:
         mask[u64(row[u64(index)])] = 1
 
 
-def _mask(table: Table, seat: int, mask: Any) -> None:
-    status = table.book[STATUS]
-    fill(mask, 0, len(mask), 0)
-    if seat == table.book[TURN] and status == LIVE:
-        _mark_listed(table.row, mask)
-    elif seat == table.book[TURN] and status == HELD and len(mask):
+def _mark(table: Table, mask: Any) -> None:
+    """Write the actions of the seat to act into a mask of zeros."""
+    row = table.row
+    if table.book[STATUS] == LIVE:
+        for index in range(row[FIRST], row[FIRST] + row[COUNT]):
+            mask[u64(row[u64(index)])] = 1
+    elif table.book[STATUS] == HELD and len(mask):
         mask[table.setup[IDLE_ACTION]] = 1
+
+
+def _mask(table: Table, seat: int, mask: Any) -> None:
+    fill(mask, 0, len(mask), 0)
+    if seat == table.book[TURN]:
+        _mark(table, mask)
+
+
+def _wipe(outputs: Any, first: int, stop: int) -> None:
+    fill(outputs.reshape(outputs.size), first * outputs.shape[1], stop * outputs.shape[1], 0)
 
 
 def restart(arrays: Any, which: Any) -> int:
@@ -195,24 +208,29 @@ def step(
     Final observations are packed at the front of `finals`, so that only memory in use is touched. A finished table's
     are `lags[at]` places before its own.
     """
-    longest = finished = 0
+    longest = finished = wiped = 0
+    block = 1 + WIPE // (observations.shape[1] + masks.shape[1])
     for at in range(len(which)):
+        if at == wiped:
+            wiped = min(at + block, len(which))
+            _wipe(observations, at, wiped)
+            _wipe(masks, at, wiped)
         table = _table(arrays, which[at])
         _advance(table, actions[at])
-        for seat in range(len(table.owed)):
+        for seat in range(SEATS):
             rewards[at, seat] = table.owed[seat]
             table.owed[seat] = 0.0
         ends[at] = table.book[STATUS]
         longest = max(longest, table.book[LENGTH])
         if table.book[STATUS] != LIVE:
-            for seat in range(len(table.owed)):
+            for seat in range(SEATS):
                 _observe(table, seat, finals[finished, seat])
             lags[at], finished = at - finished, finished + 1
             _begin_next(table)
             longest = max(longest, table.book[LENGTH])
         players[at] = seat = table.book[TURN]
-        _observe(table, seat, observations[at])
-        _mask(table, seat, masks[at])
+        rules.observe(table.row, table.params, seat, observations[at])
+        _mark(table, masks[at])
     return longest
 
 
@@ -220,7 +238,7 @@ def play_one(arrays: Any, action: int) -> tuple[int, int, int, bool]:
     """`play` for table 0. Returns the log's length, the status, the seat to act and whether any reward is owed."""
     table, owed = _table(arrays, 0), False
     _advance(table, action)
-    for seat in range(len(table.owed)):
+    for seat in range(SEATS):
         owed |= table.owed[seat] != 0
     return int(table.book[LENGTH]), int(table.book[STATUS]), int(table.book[TURN]), bool(owed)
 
