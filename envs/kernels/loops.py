@@ -148,10 +148,8 @@ def _mark_listed(row: Row, mask: Any) -> None:
 
 def _mark(table: Table, mask: Any) -> None:
     """Write the actions of the seat to act into a mask of zeros."""
-    row = table.row
     if table.book[STATUS] == LIVE:
-        for index in range(row[FIRST], row[FIRST] + row[COUNT]):
-            mask[u64(row[u64(index)])] = 1
+        _mark_listed(table.row, mask)
     elif table.book[STATUS] == HELD and len(mask):
         mask[table.setup[IDLE_ACTION]] = 1
 
