@@ -17,7 +17,7 @@ from gamelab.envs import (
     load_opponent,
     parallel_env,
 )
-from gamelab.lab import evaluate, solve
+from gamelab.lab import evaluate, solve, train
 from gamelab.wrappers import gym_env, sb3_env, vector_env
 
 THEIRS = {
@@ -111,3 +111,9 @@ def test_batches_take_and_give_vectors():
     actions[7] = 5
     with pytest.raises(IllegalAction, match=r"\[5.0\] of environment 7 is outside"):
         batch.step(actions)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "steps", "least"), [("cartpole", 100_000, 475), ("pendulum", 500_000, -250)])
+def test_sb3_learns_both(name, steps, least):
+    assert evaluate(name, train(name, steps=steps, seed=0), pairs=2000, seed=9).mean >= least
