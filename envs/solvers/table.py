@@ -16,7 +16,7 @@ from ..core.opponent import Opponent
 from ..core.registry import load_game
 from ..opponents.strategy import is_strategy
 from .passes import Floats
-from .tree import Tree, flatten, marked
+from .tree import Tree, flatten
 
 TOLERANCE = 1e-6  # how far from 1 an information state's probabilities may sum
 MAX_FILE = 2**29  # bytes
@@ -119,6 +119,8 @@ def parse_table(content: bytes, path: str | os.PathLike[str], game: Game | str |
 
 def is_table(policy: Any) -> bool:
     """Whether it is a mapping or an OpenSpiel policy, and not a strategy that happens to look like one."""
+    if type(policy) is dict:  # `is_strategy` would write out all of it, for an error that nobody sees
+        return True
     return (isinstance(policy, Mapping) or hasattr(policy, "action_probabilities")) and not is_strategy(policy)
 
 
@@ -128,11 +130,12 @@ def read_table(tree: Tree, table: Any, seats: Sequence[int]) -> Floats:
         table.require_game(tree.game)
         return table.policy
 
-    def row(infoset: int) -> Any:
+    def look_up(infoset: int) -> Any:
+        own = table.get(tree.marked_texts[infoset])
+        return table.get(tree.texts[infoset]) if own is None else own
+
+    def ask(infoset: int) -> Any:
         seat, text = tree.infosets.seat.item(infoset), tree.texts[infoset]
-        if isinstance(table, Mapping):
-            own = table.get(marked(seat, text))
-            return table.get(text) if own is None else own
         try:
             if hasattr(table, "get_state_policy"):  # OpenSpiel's C++ policies take strings, but not our states
                 return table.get_state_policy(text)
@@ -140,7 +143,7 @@ def read_table(tree: Tree, table: Any, seats: Sequence[int]) -> Floats:
         except (LookupError, RuntimeError, TypeError) as error:
             raise SpecError(f"The policy has no answer at {tree.where(infoset)}: {error!r}.") from error
 
-    return read_rows(tree, tree.of(seats), row)
+    return read_rows(tree, tree.of(seats), look_up if isinstance(table, Mapping) else ask)
 
 
 def read_rows(tree: Tree, infosets: Iterable[int], row_of: Callable[[int], Any]) -> Floats:

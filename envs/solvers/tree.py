@@ -171,12 +171,17 @@ class Tree:
         self.owner = np.repeat(np.arange(len(start)), np.diff(self.infosets.start))  # of the sequences from 1 on
 
     @functools.cached_property
+    def marked_texts(self) -> list[str]:
+        """Each information state's string, with its seat in front."""
+        seats = self.infosets.seat.tolist()
+        return [f"Observing player: {seat}. {text}" for seat, text in zip(seats, self.texts, strict=True)]
+
+    @functools.cached_property
     def keys(self) -> dict[str, int]:
         """Information states by their name in a table: the string, marked with the seat if several seats have it."""
-        shared, seats = Counter(self.texts), self.infosets.seat.tolist()
+        shared = Counter(self.texts)
         return {
-            marked(seat, text) if shared[text] > 1 else text: infoset
-            for infoset, (seat, text) in enumerate(zip(seats, self.texts, strict=True))
+            self.marked_texts[infoset] if shared[text] > 1 else text: infoset for infoset, text in enumerate(self.texts)
         }
 
     def of(self, seats: Sequence[int]) -> list[int]:
@@ -215,10 +220,6 @@ class Tree:
     def plan(self, policy: Floats) -> Floats:
         passes.realise(self.infosets, policy, plan := self.zeros())
         return plan
-
-
-def marked(seat: int, text: str) -> str:
-    return f"Observing player: {seat}. {text}"
 
 
 @functools.lru_cache(maxsize=8)
