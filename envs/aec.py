@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
+from numpy import array, empty, int64  # by name, since `np.` costs a slow look-up in every step
 from pettingzoo import AECEnv
 
 from .core.errors import IllegalAction, ResetNeeded, shown
@@ -29,19 +29,21 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
 
     def _seat_agents(self, agents: list[str]) -> None:
         self.agents = agents.copy()
-        self.rewards = dict.fromkeys(agents, 0.0)
-        self._cumulative_rewards = self.rewards.copy()
-        self.terminations = dict.fromkeys(agents, False)
-        self.truncations = self.terminations.copy()
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
+        self.rewards: dict[str, float] = {}
+        self.terminations: dict[str, bool] = {}
+        self.infos: dict[str, dict[str, Any]] = {}
+        for agent in agents:
+            self.rewards[agent], self.terminations[agent], self.infos[agent] = 0.0, False, {}
+        self._cumulative_rewards, self.truncations = self.rewards.copy(), self.terminations.copy()
         self._done: list[str] = []  # the agents whose last step, with None, is due
         self._paid = False  # whether `rewards` may hold anything but zeros
         self._ahead: Any = None  # what the selected agent sees, if the last step observed it and nobody has taken it
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         """As PettingZoo's, as a generator, which is faster."""
-        while self.agents and max_iter > 0:
-            max_iter -= 1
+        count = 0  # counting down would make a new big integer each time
+        while self.agents and count < max_iter:
+            count += 1
             yield self.agent_selection
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -68,16 +70,16 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             self._retire(action)
             return
         tables = self.tables
-        if type(action) is np.int64:
+        if type(action) is int64:
             action = int(action)
         if type(action) is not int or not 0 <= action < tables.action_count:
             action = checked_action(tables, action)
         if tables.on_illegal == "raise":
-            tables.refuse_illegal(tables.all, np.array([action], tables.action_dtype))
-        observation, mask = np.empty(tables.observation_shape, self._dtype), np.empty(tables.action_count, MASK)
-        if self._play_kernel is None:
-            self._play_kernel = pinned(tables.kernels.play_and_observe, tables.arrays, action, observation, mask)
-        length, status, turn, owed = self._play_kernel(tables.arrays, action, observation, mask)
+            tables.refuse_illegal(tables.all, array([action], tables.action_dtype))
+        observation, mask = empty(tables.observation_shape, self._dtype), empty(tables.action_count, MASK)
+        if (play := self._play_kernel) is None:
+            play = self._play_kernel = pinned(tables.kernels.play_and_observe, tables.arrays, action, observation, mask)
+        length, status, turn, owed = play(tables.arrays, action, observation, mask)
         if length > tables.room:
             tables.grow_logs(length)
         self._cumulative_rewards[self.agent_selection] = 0.0
@@ -88,14 +90,12 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if status > HELD or self.game.players_leave:
             self._finish(status)
         if self._done:
-            mover = self._seats[self.agent_selection]
-            self.agent_selection = next((a for a in self._done if self._seats[a] > mover), self._done[0])
-            self._ahead = None
+            self.agent_selection, self._ahead = self._next_done(), None
+            if status > HELD and tables.on_end:
+                tables.on_end([0], False)
         else:
             self.agent_selection = self.possible_agents[turn]
             self._ahead = {"observation": observation, "action_mask": mask} if tables.box is None else observation
-        if status > HELD and tables.on_end:
-            tables.on_end([0], False)
         if self.render_mode == "human":
             self.render()
 
@@ -114,6 +114,14 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             for agent in self.agents:
                 flags = self.truncations if status == TRUNCATED and agent not in leavers else self.terminations
                 flags[agent], self.infos[agent] = True, infos[self._seats[agent]]
+
+    def _next_done(self) -> str:
+        """Going round the table from the agent that just moved, the first whose episode is over."""
+        mover = self._seats[self.agent_selection]
+        for agent in self._done:
+            if self._seats[agent] > mover:
+                return agent
+        return self._done[0]
 
     def _retire(self, action: Any) -> None:
         agent = self.agent_selection

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy import empty  # by name, since `np.` costs a slow look-up in every step
 
 from . import spaces
 from .core.errors import SpecError, one_of, shown, unknown
@@ -63,10 +64,11 @@ def end_infos(tables: Tables) -> list[dict[str, Any]]:
     """What each seat is told once the episode is over."""
     reason, offender = tables.reason(0), tables.turn.item()  # no seat has the turn, unless it forfeited
     spared = tables.leavers(0) if tables.status.item() == TRUNCATED else 0  # a limit cuts off only those still in
-    return [
-        leaver_info() if spared >> seat & 1 else {"terminal_reason": reason, "illegal_action": seat == offender}
-        for seat in range(tables.seats)
-    ]
+    infos = []
+    for seat in range(tables.seats):  # faster than a comprehension, which is a call of its own
+        left = spared >> seat & 1
+        infos.append(leaver_info() if left else {"terminal_reason": reason, "illegal_action": seat == offender})
+    return infos
 
 
 def leaver_info() -> dict[str, Any]:
@@ -131,17 +133,18 @@ class Agents:
 
     def _observe(self, seat: int) -> Any:
         tables = self.tables
-        observation, mask = np.empty(tables.observation_shape, self._dtype), np.empty(tables.action_count, MASK)
-        if self._observe_kernel is None:
-            self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, observation, mask)
-        self._observe_kernel(tables.arrays, seat, observation, mask)
+        observation, mask = empty(tables.observation_shape, self._dtype), empty(tables.action_count, MASK)
+        if (observe := self._observe_kernel) is None:
+            observe = self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, observation, mask)
+        observe(tables.arrays, seat, observation, mask)
         return {"observation": observation, "action_mask": mask} if tables.box is None else observation
 
     def _collect(self) -> dict[str, float]:
-        owed = self.tables.owed
-        rewards = dict(zip(self.possible_agents, owed.tolist()[0], strict=True))
+        owed, rewards = self.tables.owed, {}
+        for agent in self.agents:
+            rewards[agent] = owed.item(self._seats[agent])
         owed.fill(0.0)
-        return rewards if len(self.agents) == len(rewards) else {agent: rewards[agent] for agent in self.agents}
+        return rewards
 
     def _leavers(self) -> list[str]:
         """The agents that are still listed, although they are out of the game."""

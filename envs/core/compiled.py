@@ -111,8 +111,9 @@ class CompiledState(State):
     def apply_action(self, action: int) -> None:
         if type(action) is int:
             game = self._game
+            apply = game._apply  # calling it as an attribute would first search the classes for a method
             try:
-                player = game._apply(self._row, game._params, game._seats, action)
+                player = apply(self._row, game._params, game._seats, action)
             except OverflowError:
                 player = INVALID
             if player != INVALID:
