@@ -55,10 +55,15 @@ class _Server:
         return match, times
 
 
+def _slowest(times: list[float]) -> tuple[float, float]:
+    """Steps and seconds whose ratio is the rate of the slowest answer."""
+    return sum(times) / max(times), sum(times)
+
+
 def moves(tournament: str) -> Work:
     server, rng = _Server(), random.Random(0)
     server.start_tournament(tournament)
-    return lambda: (1, max(server.play(rng)[1]))
+    return lambda: _slowest(server.play(rng)[1])
 
 
 def positions(tournament: str) -> Work:
@@ -71,7 +76,7 @@ def positions(tournament: str) -> Work:
         server.read(f"/matches/{match['id']}", at=at)
         return time.perf_counter() - began
 
-    return lambda: (1, max(map(seconds, rng.sample(range(PLIES + 1), PLIES + 1))))
+    return lambda: _slowest([seconds(at) for at in rng.sample(range(PLIES + 1), PLIES + 1)])
 
 
 def allowed() -> Work:
@@ -85,6 +90,7 @@ CASES = [
         {"50 ms": ("features.web:allowed",)},
         1.0,
         cores=2,
+        rounds=3,
     )
     for work, what in (("moves", "moves"), ("positions", "replay positions"))
     for game in TOURNAMENTS

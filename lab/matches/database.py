@@ -36,6 +36,12 @@ def _expected_layout(version: int) -> set[tuple[str, str]]:
         return _layout(connection)
 
 
+def _keep_waiting(tries: int) -> bool:
+    """SQLite's own handler soon sleeps 25 ms and more, and so misses the gaps between a busy writer's commits."""
+    time.sleep(0.001)
+    return tries < PATIENCE * 1000
+
+
 class Database:
     """One connection, opened when it is first needed and shared by threads in turn."""
 
@@ -101,7 +107,7 @@ class Database:
         mode = "rwc" if write else "rw" if not self._read_only else "ro" if self._had_log else "ro&immutable=1"
         flags = apsw.SQLITE_OPEN_URI | apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE
         self._connection = connection = apsw.Connection(f"{path.as_uri()}?mode={mode}", flags)
-        connection.set_busy_timeout(PATIENCE * 1000)
+        connection.set_busy_handler(_keep_waiting)
         for option in (apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, apsw.SQLITE_DBCONFIG_ENABLE_VIEW):
             connection.config(option, 0)  # a file is data: SQL stored in it never runs
         connection.execute("PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")

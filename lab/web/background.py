@@ -149,6 +149,9 @@ def play_tournament() -> None:
     threading.Thread(target=_exit_with_the_server, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(NICENESS)
+    if hasattr(os, "sched_setaffinity"):  # leave a core free, or this process may starve while it holds the write lock
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, cores[1:] or cores)
 
     def answer(refusal: Exception | None) -> None:
         if not answers.closed:
