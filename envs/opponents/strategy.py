@@ -36,10 +36,10 @@ def _first_entry(player: Any) -> Any:
 
 def is_strategy(player: Any) -> bool:
     try:
-        inspect.signature(_first_entry(player)).bind(*range(4))
+        entry = _first_entry(player)
+        return callable(entry) and bool(inspect.signature(entry).bind(*range(4)))
     except (TypeError, ValueError):
         return False
-    return True
 
 
 class Strategy(Opponent):

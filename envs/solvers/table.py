@@ -119,8 +119,6 @@ def parse_table(content: bytes, path: str | os.PathLike[str], game: Game | str |
 
 def is_table(policy: Any) -> bool:
     """Whether it is a mapping or an OpenSpiel policy, and not a strategy that happens to look like one."""
-    if type(policy) is dict:  # `is_strategy` would write out all of it, for an error that nobody sees
-        return True
     return (isinstance(policy, Mapping) or hasattr(policy, "action_probabilities")) and not is_strategy(policy)
 
 
