@@ -6,20 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.jit import kernel
-from ..kernels.streams import draw, unit
 from .errors import IllegalAction, SpecError, shown
+from .seeds import units
 
 MAX_SIZE, MAX_BOUND = 256, 1e9
-
-
-def _fill_units(keys: Any, out: Any) -> None:
-    for at in range(len(keys)):
-        for index in range(out.shape[1]):
-            out[at, index] = unit(draw(keys[at], index))
-
-
-_units = kernel(_fill_units, "random streams")
 
 
 class ActionBox:
@@ -83,8 +73,8 @@ class ActionBox:
 
     def random_ids(self, keys: NDArray[np.int64]) -> NDArray[Any]:
         """A uniformly drawn action for each 63 random bits."""
-        _units(keys, units := np.empty((len(keys), self.size)))
-        return self.ids(np.minimum(self.low + units * (self.high - self.low), self.high), len(keys))
+        shares = units(keys, 0, self.size)
+        return self.ids(np.minimum(self.low + shares * (self.high - self.low), self.high), len(keys))
 
     def __str__(self) -> str:
         return f"{self.low.tolist()} to {self.high.tolist()}"

@@ -8,8 +8,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..kernels.streams import draw
+from ..kernels.jit import kernel
+from ..kernels.streams import draw, unit
 from .errors import SpecError, is_integer, shown
 
 T = TypeVar("T")
@@ -40,6 +42,21 @@ def as_key(source: Any) -> int:
     if not 0 <= value <= 1:
         raise SpecError(f"A random source must return floats from 0 to 1, not {shown(value)}.")
     return int(value * (2**63 - 1024))
+
+
+def _fill_units(keys: Any, first: int, out: Any) -> None:
+    for at in range(len(keys)):
+        for index in range(out.shape[1]):
+            out[at, index] = unit(draw(keys[at], first + index))
+
+
+_units_kernel = kernel(_fill_units, "random streams")
+
+
+def units(keys: NDArray[np.int64], first: int, count: int) -> NDArray[np.float64]:
+    """[len(keys), count] floats in [0, 1): each key's draws, from number `first` on."""
+    _units_kernel(keys, first, out := np.empty((len(keys), count)))
+    return out
 
 
 def one_way(key: int) -> int:

@@ -2,27 +2,19 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.opponent import Choice, Opponent
-from ..kernels.jit import kernel
+from ..core.seeds import units
 from ..kernels.streams import draw, unit
 
 if TYPE_CHECKING:
     from ..tables import Indices, Tables
 
 _FIRST_LANE = 2**62  # far from the counters that players draw with
-
-
-def _fill_units(keys: Any, lane: int, out: Any) -> None:
-    for at in range(len(keys)):
-        out[at] = unit(draw(keys[at], lane))
-
-
-_units = kernel(_fill_units, "random streams")
 
 
 def joint_identity(identities: Iterable[str | None]) -> str | None:
@@ -42,9 +34,7 @@ class Layered(Opponent):
         return unit(draw(key, self._lane))
 
     def _units(self, tables: "Tables", which: "Indices") -> NDArray[np.float64]:
-        out = np.empty(len(which))
-        _units(tables.keys(which), self._lane, out)
-        return out
+        return units(tables.keys(which), self._lane, 1)[:, 0]
 
     def _note(self, tables: "Tables", which: "Indices", actions: "Indices") -> None:
         """For a recorder, replace what the inner players noted: their weights are not this player's."""
