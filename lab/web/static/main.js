@@ -6,7 +6,7 @@ import { matchList, tournamentList } from "./lists.js";
 import { matchPage } from "./match/page.js";
 import { setupPage } from "./setup/page.js";
 import { tournamentPage } from "./tournament/page.js";
-import { button, report } from "./widgets.js";
+import { button, go, report } from "./widgets.js";
 
 const ROUTES = [
   [/^\/new$/, (page) => setupPage(page, "match")],
@@ -51,6 +51,18 @@ function failure(error) {
   return h(".card.empty", h("h1", title), h("p", text));
 }
 
+/** Deletes the record on show and goes to `next`. The page's reads end first, or they would find the record gone. */
+async function leave(next, remove) {
+  leaving.abort();
+  try {
+    await remove();
+  } catch (error) {
+    show();
+    throw error;
+  }
+  go(next);
+}
+
 async function show() {
   leaving?.abort();
   const { signal } = (leaving = new AbortController());
@@ -68,7 +80,7 @@ async function show() {
   try {
     me ??= await get("/me", {}, signal);
     drawHeader(path);
-    const page = { me, signal, draw, fail, query: Object.fromEntries(new URLSearchParams(search)) };
+    const page = { me, signal, draw, fail, leave, query: Object.fromEntries(new URLSearchParams(search)) };
     if (me.match != null) return await matchPage(page, me.match);
     shareToken();
     const [pattern, open] = ROUTES.find(([pattern]) => pattern.test(path));

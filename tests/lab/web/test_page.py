@@ -386,6 +386,40 @@ def test_a_typed_formula_is_played_from_both_seats_resigned_and_deleted(tab):
     expect(tab.page.locator("tbody a").first).to_contain_text("formula(nim, ")
 
 
+def test_a_match_that_is_deleted_before_its_board_arrives_is_not_read_again(browser, server):
+    with visit(browser, server, server.link) as tab:
+        held = []
+        tab.page.route("**/renderers/**", lambda route: held.append(route))
+        tab.start("nim", ["human", "human"])
+        tab.page.get_by_text("Details").click()
+        tab.page.route("**/delete*", lambda route: held.append(route))
+        tab.button("Delete match").click()
+        while len(held) < 2:
+            tab.page.wait_for_timeout(10)
+        board, deletion = held
+        answer, tab.requests = deletion.fetch(), []
+        board.continue_()
+        tab.page.evaluate("url => import(url).then(() => fetch('/icon.svg')).then(() => null)", board.request.url)
+        deletion.fulfill(response=answer)
+        expect(tab.page.locator("h1")).to_have_text("Matches")
+        assert [request.url for request in tab.requests if "/api/matches/" in request.url] == []
+
+
+def test_a_deletion_that_is_refused_says_why_and_keeps_the_page_alive(tab):
+    tab.start("tic_tac_toe", ["human", "human"])
+    path = tab.path
+    tab.page.route("**/delete*", lambda route: route.fulfill(status=503, body=""), times=1)
+    tab.page.get_by_text("Details").click()
+    tab.button("Delete match").click()
+    expect(tab.page.get_by_text("The server answered 503.")).to_be_visible()
+    tab.forgive("status of 503")
+    expect(tab.standing).to_contain_text("Your move")
+    tab.server.api.change(
+        f"{path}/act", seat=0, action=tab.record("?seat=0")["legal_moves"][0]["id"], revision=tab.record()["revision"]
+    )
+    expect(tab.moves).to_have_count(1)
+
+
 def test_a_tournament_that_names_no_table_shows_them_all_and_is_stopped_and_deleted(tab):
     settings = {"competitors": ["random"] * 2, "analyses": ["search"]}
     tab.open(f"/tournaments/{tab.server.api.change('/tournaments', game='tic_tac_toe', **settings)['id']}")

@@ -31,9 +31,7 @@ export function about(context) {
   }
 
   const remove = reporting(async () => {
-    if (!confirm("Delete this match for good?")) return;
-    await session.remove();
-    go("/matches");
+    if (confirm("Delete this match for good?")) await context.leave("/matches", () => session.change("delete"));
   });
 
   return () => {

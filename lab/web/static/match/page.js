@@ -34,6 +34,7 @@ export async function matchPage(page, id) {
   const context = {
     session,
     redraw,
+    leave: page.leave,
     isOwner: me.match == null,
     analyses: query.analyses?.split(",") ?? [],
     /** The address's query for what is on show. */

@@ -15,7 +15,6 @@ export class Session {
   #checkpoint = resource(() => this.#publish());
   #selected = null; // null follows the latest position
   #snapshot;
-  #following;
   busy = false;
 
   /** `seat` is null for the researcher. Every request names it, so nothing of another view reaches the page. */
@@ -79,26 +78,9 @@ export class Session {
     this.#accept(await this.get(""));
   }
 
-  /** It stops following first, or it would be told that the match is not found. */
-  async remove() {
-    this.#following?.abort();
-    try {
-      await this.change("delete");
-    } catch (error) {
-      this.follow().catch(report);
-      throw error;
-    }
-  }
-
-  async follow() {
-    this.#following = new AbortController();
-    const signal = AbortSignal.any([this.signal, this.#following.signal]);
-    const following = { current: () => this.live, update: (next) => this.#accept(next), pace: PACE, signal };
-    try {
-      await watch(this.path, { seat: this.seat }, following);
-    } catch (error) {
-      if (!signal.aborted) throw error;
-    }
+  follow() {
+    const following = { current: () => this.live, update: (next) => this.#accept(next), pace: PACE };
+    return watch(this.path, { seat: this.seat }, { ...following, signal: this.signal });
   }
 
   #accept(snapshot) {

@@ -18,7 +18,7 @@ const fixtureColumns = (query) => [
   ["Returns", (game) => game.returns?.map(signed).join(" / ") ?? game.status, "figure"],
 ];
 
-export async function tournamentPage({ query, signal, draw }, id) {
+export async function tournamentPage({ query, signal, draw, leave }, id) {
   const path = `/tournaments/${id}`;
   const readFixtures = resource(redraw);
   let live = await get(path, {}, signal);
@@ -50,9 +50,9 @@ export async function tournamentPage({ query, signal, draw }, id) {
       try {
         busy = true;
         redraw();
-        const receipt = await change(`${path}/${name}`, { revision: live.revision, ...body });
-        if (name === "delete") ui.go("/tournaments");
-        else update(receipt);
+        const post = () => change(`${path}/${name}`, { revision: live.revision, ...body });
+        if (name === "delete") await leave("/tournaments", post);
+        else update(await post());
       } finally {
         busy = false;
         redraw();
