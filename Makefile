@@ -26,7 +26,7 @@ lint: $(VENV)/.test
 	MYPYPATH="$$link" $(BIN)/mypy -p gamelab.envs -p gamelab.wrappers -p gamelab.lab
 
 bench: $(VENV)/.bench
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks --write
 
 docs: $(VENV)/.train
 	$(BIN)/python docs/generate.py

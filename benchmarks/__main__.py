@@ -1,50 +1,39 @@
-"""Runs the benchmarks and prints Markdown tables. Each contender gets a new process, pinned to its cores."""
+"""Runs the benchmarks and prints their tables. With --write, it also updates the speed page and its plot."""
 
 import argparse
 
-from . import startup
-from .cases import CASES
-from .timing import rates
+from . import page
+from .tables import TABLES
 
 
 def _main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
-        "words", nargs="*", help="run only the rows whose title has one of these, 'start-up' or 'reading'"
+        "words", nargs="*", help="run only the rows that have one of these in their or their table's title"
     )
     parser.add_argument("--seconds", type=float, default=3, help="how long each contender is measured")
+    parser.add_argument("--write", action="store_true", help="put each row in docs/speed.md, and draw docs/speed.png")
     options = parser.parse_args()
 
-    def wanted(title: str) -> bool:
-        return not options.words or any(word.lower() in title.lower() for word in options.words)
+    words = [word.lower() for word in options.words] or [""]
+    chosen = [
+        (table, titles)
+        for table in TABLES
+        if (titles := [title for title in table.rows if any(w in f"{table.title}: {title}".lower() for w in words)])
+    ]
+    if not chosen:
+        parser.error(f"no row has any of these words: {', '.join(options.words)}")
+    for table, titles in chosen:
+        print(f"\n{page.heading(table)}")
+        for title in titles:
+            cells = table.rows[title](options.seconds)
+            print(page.line([title, *cells]), flush=True)
+            if options.write:
+                page.write(TABLES, {(table.title, title): cells})
+    if options.write:
+        from .plot import draw
 
-    print("| Work | gamelab, per second | Peers, per second | Ratio | Target |\n|---|--:|---|--:|--:|")
-    for case in filter(lambda case: wanted(case.title), CASES):
-        ours, *theirs = rates([case.ours, *case.peers.values()], options.seconds, case.cores, case.rounds)
-        peers = dict(zip(case.peers, theirs, strict=True))
-        ratio = ours / max(peers.values()) if peers else None
-        target = "" if case.target is None else f"{case.target}x" + (" (missed)" if ratio < case.target else "")
-        others = "; ".join(f"{name} {_round(value)}" for name, value in peers.items())
-        print(
-            f"| {case.title} | {_round(ours)} | {others} | {f'{_round(ratio)}x' if ratio else ''} | {target} |",
-            flush=True,
-        )
-    if wanted("start-up"):
-        _limits("Start-up", "s", startup.rows())
-    if wanted("reading"):
-        from .durable import reading_rows
-
-        _limits("Reading, with 100,000 matches", "ms", reading_rows())
-
-
-def _limits(heading: str, unit: str, rows) -> None:
-    print(f"\n| {heading} | Time, {unit} | Limit |\n|---|--:|--:|")
-    for title, value, limit in rows:
-        print(f"| {title} | {_round(value)} | {limit}{' (missed)' if value > limit else ''} |", flush=True)
-
-
-def _round(value: float) -> str:
-    return f"{float(f'{value:.3g}'):,.10g}"
+        draw(page.read(), page.PATH.with_suffix(".png"))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import numpy as np
 
 from .timing import Work
 
+PPO_SETTINGS = {"n_steps": 32, "batch_size": 2048, "n_epochs": 2}
+
 
 def state_loop(game, observe=None) -> Work:
     """Random games through OpenSpiel's state API. Chance is uniform in these games, so it is drawn like a move."""
@@ -51,15 +53,20 @@ def aec_loop(env) -> Work:
     return work
 
 
+def learning(model) -> Work:
+    """One rollout and its update."""
+    steps = model.n_steps * model.n_envs
+
+    def work() -> int:
+        model.learn(steps, reset_num_timesteps=False)
+        return steps
+
+    return work
+
+
 def ppo_loop(env) -> Work:
     import torch
     from sb3_contrib import MaskablePPO
 
     torch.set_num_threads(1)
-    model = MaskablePPO("MlpPolicy", env, n_steps=32, batch_size=2048, n_epochs=2, seed=0, device="cpu")
-
-    def work() -> int:
-        model.learn(32 * env.num_envs, reset_num_timesteps=False)
-        return 32 * env.num_envs
-
-    return work
+    return learning(MaskablePPO("MlpPolicy", env, seed=0, device="cpu", **PPO_SETTINGS))

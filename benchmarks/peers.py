@@ -65,6 +65,19 @@ def pgx_batch(name: str) -> Work:
     return work
 
 
+def gymnasium_cartpole() -> Work:
+    """Gymnasium's own vectorised CartPole, which is NumPy throughout."""
+    env, rng = gymnasium.make_vec("CartPole-v1", BATCH, "vector_entry_point").unwrapped, np.random.default_rng(0)
+    env.reset(seed=0)
+
+    def work() -> int:
+        for _ in range(16):
+            env.step(rng.integers(2, size=BATCH))
+        return 16 * BATCH
+
+    return work
+
+
 def _pettingzoo(name: str):
     """Without its wrappers, which only add checks."""
     import pettingzoo

@@ -1,5 +1,6 @@
 """How long new processes take."""
 
+import functools
 import os
 import statistics
 import subprocess
@@ -15,7 +16,7 @@ batch.reset()
 batch.step(batch.random_actions())
 os._exit(0)  # the clock stops at the first step, not after the interpreter's teardown
 """
-GAMES = ["chess", "holdem", "kuhn_poker", "prisoners_dilemma"]
+GAMES = ["chess", "holdem", "kuhn_poker", "connect_four", "snake", "prisoners_dilemma"]
 
 
 def _seconds(arguments: list[str], runs: int, **environment: str) -> float:
@@ -27,11 +28,19 @@ def _seconds(arguments: list[str], runs: int, **environment: str) -> float:
     return statistics.median(times)
 
 
-def rows():
-    """(title, seconds, limit)"""
-    yield "`gamelab --help`", _seconds(["-m", "gamelab.lab.cli", "--help"], 5), 0.3
-    for game in GAMES:
-        with tempfile.TemporaryDirectory() as cache:
-            script = ["-c", FIRST_STEP.format(game)]
-            yield f"First step, {game}, empty cache", _seconds(script, 1, NUMBA_CACHE_DIR=cache), 15
-            yield f"First step, {game}, cached", _seconds(script, 3, NUMBA_CACHE_DIR=cache), 1.5
+def _cold_and_cached(arguments: list[str], cold_limit: float, limit: float) -> list[tuple[float, float]]:
+    """Each time with its limit."""
+    with tempfile.TemporaryDirectory() as cache:
+        return [
+            (_seconds(arguments, 1, NUMBA_CACHE_DIR=cache), cold_limit),
+            (_seconds(arguments, 5, NUMBA_CACHE_DIR=cache), limit),
+        ]
+
+
+ROWS = {
+    "`gamelab --help`": functools.partial(_cold_and_cached, ["-m", "gamelab.lab.cli", "--help"], 0.3, 0.3),
+    **{
+        f"First step, {game}": functools.partial(_cold_and_cached, ["-c", FIRST_STEP.format(game)], 15, 1.5)
+        for game in GAMES
+    },
+}

@@ -43,3 +43,14 @@ CASES = [
     )
     for spec, pairs in GAMES.items()
 ]
+CASES += [
+    Case(f"evaluate, {player} against random in {spec} (games)", ("ours:evaluation", spec, player, pairs), {})
+    for spec, player, pairs in [
+        ("holdem", "aggressive", 10_000),
+        ("holdem", "equity", 10_000),
+        ("holdem", "strong", 10_000),
+        ("chess", "greedy", 500),
+        ("snake", "forager", 1000),
+        ("kuhn_poker", "nash", 100_000),
+    ]
+]

@@ -57,8 +57,4 @@ CASES = [
     ),
     Case("Hold'em exact equities, before the flop", ("features.holdem:counted",), {}),
     Case("Hold'em exact equities, a batch on the flop", ("features.holdem:all_ins", 3), {}),
-    *(
-        Case(f"evaluate, {player} against random (games)", ("ours:evaluation", "holdem", player, 10_000), {})
-        for player in ("aggressive", "strong")
-    ),
 ]

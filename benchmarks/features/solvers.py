@@ -57,7 +57,7 @@ def openspiel_exploitability(game: str) -> Work:
     return work
 
 
-def cases(game: str, title: str, target: float | None = None) -> list[Case]:
+def _cases(game: str, title: str, target: float | None = None) -> list[Case]:
     return [
         Case(
             f"{work}, {title}",
@@ -70,6 +70,6 @@ def cases(game: str, title: str, target: float | None = None) -> list[Case]:
 
 
 CASES = [
-    *cases("kuhn_poker", "Kuhn"),
-    Case("evaluate, nash against random in Kuhn (games)", ("ours:evaluation", "kuhn_poker", "nash", 100_000), {}),
+    *_cases("kuhn_poker", "Kuhn"),
+    *_cases("leduc_poker", "Leduc", 20),
 ]

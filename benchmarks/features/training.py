@@ -4,6 +4,7 @@ import itertools
 
 from gamelab.lab import evaluate, train
 
+from ..loops import PPO_SETTINGS, learning
 from ..timing import Case, Work
 
 
@@ -15,14 +16,7 @@ def _model(policy: str, **settings):
 
 
 def ppo(policy: str) -> Work:
-    """With the settings that `ppo_loop` gives the peer."""
-    model = _model(policy, n_steps=32, batch_size=2048, n_epochs=2)
-
-    def work() -> int:
-        model.learn(32 * 64, reset_num_timesteps=False)
-        return 32 * 64
-
-    return work
+    return learning(_model(policy, **PPO_SETTINGS))
 
 
 def playing(policy: str) -> Work:
@@ -31,6 +25,9 @@ def playing(policy: str) -> Work:
 
 
 CASES = [
+    Case(
+        "MaskablePPO, hold'em", ("ours:ppo", "holdem", 256), {"PettingZoo": ("peers:pettingzoo_ppo", "holdem", 256)}, 20
+    ),
     Case(
         "MaskablePPO, chess",
         ("features.training:ppo", "sparse"),

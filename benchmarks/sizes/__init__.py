@@ -1,0 +1,1 @@
+"""Each interface on small and large inputs. Every module here has `GRIDS`."""
