@@ -8,9 +8,7 @@ from .tables import TABLES
 
 def _main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument(
-        "words", nargs="*", help="run only the rows that have one of these in their or their table's title"
-    )
+    parser.add_argument("words", nargs="*", help="run only the rows or tables whose title has one of these")
     parser.add_argument("--seconds", type=float, default=3, help="how long each contender is measured")
     parser.add_argument("--write", action="store_true", help="put each row in docs/speed.md, and draw docs/speed.png")
     options = parser.parse_args()
