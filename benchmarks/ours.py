@@ -5,7 +5,7 @@ import random
 
 from gamelab.envs import aec_env, batch_env, load_game, parallel_env
 from gamelab.lab import evaluate
-from gamelab.wrappers import gym_env, sb3_env, vector_env
+from gamelab.wrappers import gym_env, sb3_env
 
 from .loops import aec_loop, legal_choice, ppo_loop, state_loop
 from .timing import Work
@@ -76,20 +76,19 @@ def gym(spec: str) -> Work:
     def work() -> int:
         steps, over, (_, info) = 0, False, env.reset()
         while not over:
-            _, _, over, _, info = env.step(legal_choice(info["action_mask"], uniform))
-            steps += 1
+            _, _, terminated, truncated, info = env.step(legal_choice(info["action_mask"], uniform))
+            steps, over = steps + 1, terminated or truncated
         return steps
 
     return work
 
 
-def vector(spec: str, count: int = 1024) -> Work:
-    env = vector_env(spec, count, seed=0)
+def vector(env) -> Work:
     env.reset()
 
     def work() -> int:
         env.step(env.tables.random_actions(env.tables.all))
-        return count
+        return env.num_envs
 
     return work
 
