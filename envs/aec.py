@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from numpy import array, empty, int64  # by name, since `np.` costs a slow look-up in every step
+from numpy import array, int64  # by name, since `np.` costs a slow look-up in every step
 from pettingzoo import AECEnv
 
+from . import snapshot as snapshots
 from .core.errors import IllegalAction, ResetNeeded, shown
 from .core.game import Game
-from .kernels.book import HELD, LIVE, TRUNCATED
-from .kernels.jit import pinned
-from .single import MASK, Agents, begin, checked_action, end_infos, leaver_info
+from .kernels.book import HELD, LIVE
+from .single import Agents, begin, checked_action
 from .snapshot import Snapshot
 
 
@@ -76,10 +76,8 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             action = checked_action(tables, action)
         if tables.on_illegal == "raise":
             tables.refuse_illegal(tables.all, array([action], tables.action_dtype))
-        observation, mask = empty(tables.observation_shape, self._dtype), empty(tables.action_count, MASK)
-        if (play := self._play_kernel) is None:
-            play = self._play_kernel = pinned(tables.kernels.play_and_observe, tables.arrays, action, observation, mask)
-        length, status, turn, owed = play(tables.arrays, action, observation, mask)
+        observation, mask = tables.blank.copy(), tables.blank_mask.copy()
+        length, status, turn, owed = tables.fast.play_and_observe(tables.arrays, action, observation, mask)
         if length > tables.room:
             tables.grow_logs(length)
         self._cumulative_rewards[self.agent_selection] = 0.0
@@ -88,7 +86,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             for agent, reward in self.rewards.items():
                 self._cumulative_rewards[agent] += reward
         if status > HELD or self.game.players_leave:
-            self._finish(status)
+            self._done = self._flag_ends(status, self.terminations, self.truncations, self.infos)
         if self._done:
             self.agent_selection, self._ahead = self._next_done(), None
             if status > HELD and tables.on_end:
@@ -103,17 +101,6 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if self.agents and self._ahead is not None and agent == self.agent_selection:
             return self.last()[0]
         return super().observe(agent)
-
-    def _finish(self, status: int) -> None:
-        """Flag the agents whose episode is over."""
-        self._done = leavers = self._leavers()
-        for agent in leavers:
-            self.terminations[agent], self.infos[agent] = True, leaver_info()
-        if status > HELD:
-            self._done, infos = self.agents.copy(), end_infos(self.tables)
-            for agent in self.agents:
-                flags = self.truncations if status == TRUNCATED and agent not in leavers else self.terminations
-                flags[agent], self.infos[agent] = True, infos[self._seats[agent]]
 
     def _next_done(self) -> str:
         """Going round the table from the agent that just moved, the first whose episode is over."""
@@ -130,14 +117,16 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self.agents.remove(agent)
         self._done.remove(agent)
         del self.terminations[agent], self.truncations[agent], self.infos[agent], self._cumulative_rewards[agent]
-        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self.rewards = {}
+        for other in self.agents:
+            self.rewards[other] = 0.0
         if self.agents:
             self.agent_selection = self._done[0] if self._done else self.possible_agents[self.tables.turn.item()]
 
     def clone_state(self) -> Snapshot:
         self.tables.require_episode()
         accounts = [[self._seats[agent], self.rewards[agent], self._cumulative_rewards[agent]] for agent in self.agents]
-        return self.tables.snapshot("aec_env", [self._seats[self.agent_selection], accounts])
+        return snapshots.take(self.tables, "aec_env", [self._seats[self.agent_selection], accounts])
 
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
         """Return to a snapshot. With a seed, the same position gets a fresh future."""
@@ -146,13 +135,13 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             names = self.possible_agents
             return names[extra[0]], {names[seat]: (float(last), float(total)) for seat, last, total in extra[1]}
 
-        self.agent_selection, accounts = self.tables.restore(snapshot, "aec_env", seed, read)
+        self.agent_selection, accounts = snapshots.restore(self.tables, snapshot, "aec_env", seed, read)
         self._seat_agents(list(accounts))
         self._paid = True
         for agent, (last, total) in accounts.items():
             self.rewards[agent], self._cumulative_rewards[agent] = last, total
         if (status := int(self.tables.status[0])) != HELD:
-            self._finish(status)
+            self._done = self._flag_ends(status, self.terminations, self.truncations, self.infos)
 
 
 def aec_env(game: Game | str, **options: Any) -> GameAECEnv:

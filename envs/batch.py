@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import snapshot as snapshots
 from . import spaces
 from .core.game import Game
 from .core.registry import load_for
@@ -27,9 +28,9 @@ class BatchStep:
     player: NDArray[np.int64]  # [n] who acts next
     rewards: NDArray[np.float64]  # [n, seats]
 
-    def __init__(self, shape: tuple[int, ...], outputs: tuple[Any, ...]) -> None:
+    def __init__(self, shape: tuple[int, ...], outputs: list[Any]) -> None:
         observation, self.action_mask, self.player, self.rewards, self._ends, self._lags, self._finals = outputs
-        self.observation = observation.reshape(-1, *shape)
+        self.observation = observation.reshape(shape)
 
     @cached_property
     def terminated(self) -> NDArray[np.bool_]:
@@ -74,21 +75,25 @@ class BatchEnv:
         self.num_envs, self.copy = self.tables.count, copy
         self.observation_space = spaces.observation_space(self.game)
         self.action_space = spaces.action_space(self.game)
-        self._reused: tuple[Any, ...] | None = None
+        tables, count, dtype = self.tables, self.num_envs, self.game.observation_dtype
+        layout: list[tuple[tuple[int, ...], Any]] = [
+            ((count, tables.observation_size), dtype),
+            ((count, tables.action_count), np.int8),
+            ((count,), np.int64),
+            ((count, tables.seats), np.float64),
+            ((count,), np.int8),
+            ((count,), np.int32),
+            ((count, tables.seats, tables.observation_size), dtype),
+        ]
+        self._layout = [(shape, np.dtype(kind)) for shape, kind in layout]
+        self._shape = count, *tables.observation_shape
+        self._reused: list[Any] | None = None
 
-    def _outputs(self) -> tuple[Any, ...]:
+    def _outputs(self) -> list[Any]:
         if self._reused:
             return self._reused
-        tables, count, dtype = self.tables, self.num_envs, self.game.observation_dtype
-        outputs = (
-            np.empty((count, tables.observation_size), dtype),
-            np.empty((count, tables.action_count), np.int8),
-            np.empty(count, np.int64),
-            np.empty((count, tables.seats)),
-            np.empty(count, np.int8),
-            np.empty(count, np.int32),
-            np.empty((count, tables.seats, tables.observation_size), dtype),
-        )
+        empty = self.tables.allocator(self.num_envs)
+        outputs = [empty(shape, dtype) for shape, dtype in self._layout]
         self._reused = None if self.copy else outputs
         return outputs
 
@@ -105,8 +110,8 @@ class BatchEnv:
         checked = tables.checked(actions)
         tables.refuse_illegal(tables.all, checked)
         outputs = self._outputs()
-        tables.run(tables.kernels.step, tables.all, checked, *outputs)
-        step = BatchStep(tables.observation_shape, outputs)
+        tables.run(tables.fast.step, tables.all, checked, *outputs)
+        step = BatchStep(self._shape, outputs)
         if tables.on_end:
             tables.on_end(np.flatnonzero(step.terminated | step.truncated).tolist(), True)
         return step
@@ -117,8 +122,8 @@ class BatchEnv:
         tables.require_episode()
         observation, mask, player, rewards, ends, *_ = outputs = self._outputs()
         player[:], rewards[:], ends[:] = tables.turn, 0, LIVE
-        tables.spread(tables.kernels.observe, tables.all, player, observation, mask)
-        return BatchStep(tables.observation_shape, outputs)
+        tables.spread(tables.fast.observe, tables.all, player, observation, mask)
+        return BatchStep(self._shape, outputs)
 
     def random_actions(self) -> NDArray[Any]:
         """A uniformly drawn legal action for each environment, from the acting seat's stream."""
@@ -137,11 +142,11 @@ class BatchEnv:
         return self.tables.game_state(index)
 
     def clone_state(self) -> Snapshot:
-        return self.tables.snapshot("batch_env")
+        return snapshots.take(self.tables, "batch_env")
 
     def restore_state(self, snapshot: Snapshot, seed: int | None = None) -> None:
         """Return to a snapshot. With a seed, the same positions get a fresh future."""
-        self.tables.restore(snapshot, "batch_env", seed)
+        snapshots.restore(self.tables, snapshot, "batch_env", seed)
 
     def close(self) -> None:
         self.tables.close()

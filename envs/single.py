@@ -5,20 +5,19 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy import empty  # by name, since `np.` costs a slow look-up in every step
 
+from . import snapshot as snapshots
 from . import spaces
 from .core.errors import SpecError, one_of, shown, unknown
 from .core.game import Game
 from .core.registry import load_for
 from .core.state import State
 from .core.types import Dynamics
-from .kernels.book import LEFT, TRUNCATED
-from .kernels.jit import pinned
+from .kernels.book import HELD, LEFT, LIVE, TRUNCATED
 from .tables import STOP_REASONS, Tables
 
+Flags = dict[str, bool]
 RENDER_MODES = ["ansi", "rgb_array", "human"]
-MASK = np.dtype(np.int8)
 
 
 def render(tables: Tables, mode: str | None, seat: int | None) -> Any:
@@ -51,29 +50,13 @@ def begin(tables: Tables, seed: int | None, options: Mapping[str, Any] | None) -
         raise SpecError(f"reset's options are a dict or None, not {shown(options)}.")
     state = options.get("state") if options else None
     if state is not None:
-        tables.require_own(state)
+        snapshots.require_own(tables, state)
     if seed is not None:
         tables.reseed(seed)
     if state is None:
         tables.restart(tables.all)
     else:
-        tables.load(state)
-
-
-def end_infos(tables: Tables) -> list[dict[str, Any]]:
-    """What each seat is told once the episode is over."""
-    reason, offender = tables.reason(0), tables.turn.item()  # no seat has the turn, unless it forfeited
-    spared = tables.leavers(0) if tables.status.item() == TRUNCATED else 0  # a limit cuts off only those still in
-    infos = []
-    for seat in range(tables.seats):  # faster than a comprehension, which is a call of its own
-        left = spared >> seat & 1
-        infos.append(leaver_info() if left else {"terminal_reason": reason, "illegal_action": seat == offender})
-    return infos
-
-
-def leaver_info() -> dict[str, Any]:
-    """What a seat is told when the game goes on without it."""
-    return {"terminal_reason": STOP_REASONS[LEFT], "illegal_action": False}
+        snapshots.load(tables, state)
 
 
 class Agents:
@@ -108,9 +91,6 @@ class Agents:
         self.observation_spaces = {agent: spaces.agent_observation_space(game) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.action_space(game) for agent in self.possible_agents}
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._dtype = np.dtype(game.observation_dtype)
-        self._play_kernel: Any = None
-        self._observe_kernel: Any = None
 
     def _seat(self, agent: str) -> int:
         try:
@@ -132,12 +112,8 @@ class Agents:
         return self._observe(self._seat(agent))
 
     def _observe(self, seat: int) -> Any:
-        tables = self.tables
-        observation, mask = empty(tables.observation_shape, self._dtype), empty(tables.action_count, MASK)
-        if (observe := self._observe_kernel) is None:
-            observe = self._observe_kernel = pinned(tables.kernels.observe_one, tables.arrays, seat, observation, mask)
-        observe(tables.arrays, seat, observation, mask)
-        return {"observation": observation, "action_mask": mask} if tables.box is None else observation
+        observation, mask = self.tables.observe_one(seat)
+        return {"observation": observation, "action_mask": mask} if self.tables.box is None else observation
 
     def _collect(self) -> dict[str, float]:
         owed, rewards = self.tables.owed, {}
@@ -151,6 +127,20 @@ class Agents:
         gone = self.tables.leavers(0)
         return [agent for agent in self.agents if gone >> self._seats[agent] & 1] if gone else []
 
+    def _flag_ends(self, status: int, terminations: Flags, truncations: Flags, infos: dict[str, Any]) -> list[str]:
+        """Mark the agents whose episode is over, and return them. A limit cuts off only those that are still in."""
+        leavers = self._leavers() if self.game.players_leave else []
+        done = self.agents.copy() if status > HELD else leavers
+        reason, offender = self.tables.reason(0), self.tables.turn.item()  # at the end only an offender has the turn
+        for agent in done:
+            if agent in leavers and status in (LIVE, HELD, TRUNCATED):
+                terminations[agent] = True
+                infos[agent] = {"terminal_reason": STOP_REASONS[LEFT], "illegal_action": False}
+            else:
+                (truncations if status == TRUNCATED else terminations)[agent] = True
+                infos[agent] = {"terminal_reason": reason, "illegal_action": self._seats[agent] == offender}
+        return done
+
     def game_state(self) -> State:
         """A copy of the game, hidden parts included."""
         return self.tables.game_state(0)
@@ -161,6 +151,3 @@ class Agents:
 
     def close(self) -> None:
         self.tables.close()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_play_kernel": None, "_observe_kernel": None}

@@ -6,21 +6,21 @@ kernels check each one.
 
 import functools
 import itertools
-import json
 import math
+import os
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import ascontiguousarray, empty  # by name, since `np.` costs a slow look-up in every step
 from numpy.typing import NDArray
 
+from . import snapshot as snapshots
 from .core.compiled import CompiledGame
 from .core.errors import (
     IllegalAction,
     PlayerError,
     ResetNeeded,
-    SnapshotError,
     SpecError,
     Unsupported,
     one_of,
@@ -32,19 +32,22 @@ from .core.opponent import Choice
 from .core.seeds import checked_seed, seed_words
 from .core.state import State
 from .core.types import ChanceMode
+from .crew import Crew
 from .kernels import book, loops
-from .kernels.adapter import GONE, STATE, Adapter, fill
+from .kernels.adapter import GONE, STATE, UNCOMPILED, Adapter
 from .kernels.bits import as_word
-from .kernels.jit import Kernels, pinned
+from .kernels.jit import Kernels, Pinned
 from .kernels.row import PLAYER, REASON, TERMINAL
 from .kernels.streams import seat_key, unit
 from .snapshot import Snapshot
+from .spares import LARGE, Spares
 
 Indices = NDArray[np.int64]
 Note = Choice | Callable[[State, int], Choice]  # a choice, or what makes it from the state and the seat
 MAX_TABLES = 2**24
 MAX_BYTES = 2**34
 MAX_CHANCE_RUN = 1024  # chance events between two decisions
+MASK, WHOLE, _UNSIGNED = map(np.dtype, (np.int8, np.int64, np.uint64))
 STOP_REASONS = {book.FORFEITED: "illegal_action", book.TRUNCATED: "step_limit", book.LEFT: "left_the_game"}
 
 
@@ -62,6 +65,12 @@ def _compiled_loops(rules: Any, label: str, seats: int) -> Kernels:
     return Kernels(loops, label, rules=rules, SEATS=seats)
 
 
+@functools.cache
+def _pinned_loops(kernels: Kernels, log_dtype: Any, observation_dtype: Any) -> Pinned:
+    names = "restart play observe step random_actions play_one observe_one play_and_observe mask_round rebuild"
+    return Pinned(kernels, *names.split())
+
+
 class Tables:
     def __init__(
         self, game: Game, count: int, *, seed: int | None, max_steps: int | None, on_illegal: str, threads: int = 1
@@ -74,45 +83,52 @@ class Tables:
         self.floor = game.min_utility() if self.max_steps >= game.max_game_length() else min(game.min_utility(), 0.0)
         self.seats, self.action_count = game.num_players(), game.mask_size
         self.box = game.action_box
-        self.action_dtype = self.box.id_dtype if self.box else np.int64
+        self.action_dtype = np.dtype(self.box.id_dtype if self.box else WHOLE)
         self.observation_shape = tuple(game.observation_tensor_shape()) if game.has_tensor else (0,)
         self.observation_size = math.prod(self.observation_shape)
+        self._dtype = np.dtype(game.observation_dtype)
         if isinstance(game, CompiledGame):
             self.kernels, self.params = _compiled_loops(game.rules, game.label, self.seats), game.params
+            self.fast: Any = _pinned_loops(self.kernels, np.dtype(game.log_dtype), self._dtype)
             self._row: tuple[int, Any, Any] = game.row_size, np.int64, game.log_dtype
             self._left_cell = game.left_cell
             self._reserve = 1 + game.max_chance_nodes_in_history()
         else:
             adapter = Adapter(game)
-            self.kernels = Kernels(loops, "", compiled=False, rules=adapter, fill=fill, SEATS=self.seats)
+            self.fast = self.kernels = Kernels(loops, "", compiled=False, rules=adapter, SEATS=self.seats, **UNCOMPILED)
             self.params = np.zeros(1, np.int64)
             self._row = adapter.row_size, object, self.action_dtype
             self._left_cell = GONE
             self._reserve = 1 + MAX_CHANCE_RUN * (game.game_type.chance_mode != ChanceMode.DETERMINISTIC)
-        outputs = (self.seats + 1) * self.observation_size * np.dtype(game.observation_dtype).itemsize
-        if (
-            size := self.count
-            * (8 * self._row[0] + 4 * self._reserve * np.dtype(self._row[2]).itemsize + outputs + self.action_count)
-        ) > MAX_BYTES:
+        self._output_size = (self.seats + 1) * self.observation_size * self._dtype.itemsize + self.action_count
+        own_size = 8 * self._row[0] + 4 * self._reserve * np.dtype(self._row[2]).itemsize
+        if (size := self.count * (own_size + self._output_size)) > MAX_BYTES:
             raise SpecError(f"{self.count:,} such environments need {size / 2**30:,.0f} GiB; the limit is 16 GiB.")
+        # Copying these is the quickest way to one table's outputs.
+        self.blank, self.blank_mask = np.zeros(self.observation_shape, self._dtype), np.zeros(self.action_count, MASK)
         self.all: Indices = np.arange(self.count, dtype=np.int64)
         self.started = False
         # Environments call this with the tables whose episodes they report as over, and whether those have restarted.
         self.on_end: Callable[[list[int], bool], None] | None = None
-        self._restart_all: Any = None
-        self._pool: ThreadPoolExecutor | None = None
+        self._crew: Crew | None = None
+        self._spares = Spares()
+        self._terms = self._fixed_setup()
         seed = checked_seed(seed)
-        self._adopt(self._allocate(seed, 0), seed, {})
+        self.adopt(self.allocate(seed, 0), seed, {})
         self._number(0)
 
-    def _allocate(self, seed: int, longest: int) -> tuple[Any, ...]:
-        game, (row_size, row_dtype, log_dtype) = self.game, self._row
+    def _fixed_setup(self) -> list[int]:
+        """The setup after its seed."""
+        game, kind = self.game, self.game.game_type
         most = min(self.max_steps * game.decisions_per_step(), 2**62)
         rounds = self.max_steps if game.players_leave and game.decisions_per_step() > 1 else 2**62  # they get shorter
         total = game.utility_sum()
         bounds = as_word(self.floor), as_word(math.nan if total is None else total)
-        kind = game.game_type
         truncations = sum(1 << kind.terminal_reasons.index(reason) for reason in kind.truncations)
+        return [most, game.idle_action, *bounds, truncations, min(rounds, 2**62)]
+
+    def allocate(self, seed: int, longest: int) -> tuple[Any, ...]:
+        row_size, row_dtype, log_dtype = self._row
         return (
             np.zeros((self.count, row_size), row_dtype),
             np.zeros((self.count, book.BOOK_SIZE), np.int64),
@@ -120,16 +136,16 @@ class Tables:
             np.zeros((self.count, self.seats)),
             np.zeros((self.count, 2, longest + 2 * self._reserve), log_dtype),
             self.params,
-            np.array([*seed_words(seed), most, game.idle_action, *bounds, truncations, min(rounds, 2**62)], np.int64),
+            np.array([*seed_words(seed), *self._terms], np.int64),
         )
 
-    def _adopt(self, arrays: tuple[Any, ...], seed: int, memories: dict[tuple[int, int], tuple[int, str]]) -> None:
+    def adopt(self, arrays: tuple[Any, ...], seed: int, memories: dict[tuple[int, int], tuple[int, str]]) -> None:
         self.arrays, self.seed = arrays, seed
         self.rows, self.books, self.owed, self.earned, self.logs, _, self.setup = arrays
         self.status, self.turn = self.books[:, book.STATUS], self.books[:, book.TURN]
         self.room: int = self.logs.shape[2] - self._reserve
-        self._memories = memories  # (table, seat): (episode number, JSON)
-        self._choices: dict[int, tuple[int, dict[int, Note]]] = {}
+        self.memories = memories  # (table, seat): (episode number, JSON)
+        self.noted: dict[int, tuple[int, dict[int, Note]]] = {}
         self._states: dict[int, tuple[int, int, State]] = {}  # table: (episode number, log length, state)
         self._summaries: dict[Hashable, Indices] = {}
 
@@ -152,11 +168,13 @@ class Tables:
         """Run a kernel on the threads, each with a slice of `which` and of the arrays that line up with it."""
         if self.threads == 1 or len(which) < 2 * self.threads:
             return [kernel(self.arrays, which, *aligned)]
-        self._pool = self._pool or ThreadPoolExecutor(self.threads - 1, "gamelab")
+        if self._crew is None or self._crew.process != os.getpid():  # a fork has none of the threads
+            self._crew = Crew(self.threads)
         cuts = [len(which) * part // self.threads for part in range(self.threads + 1)]
-        first, *rest = ([array[a:b] for array in (which, *aligned)] for a, b in itertools.pairwise(cuts))
-        futures = [self._pool.submit(kernel, self.arrays, *part) for part in rest]
-        return [kernel(self.arrays, *first), *(future.result() for future in futures)]
+        arrays = which, *aligned
+        return self._crew.run(
+            kernel, [[self.arrays, *[each[a:b] for each in arrays]] for a, b in itertools.pairwise(cuts)]
+        )
 
     def run(self, kernel: Any, which: Indices, *aligned: Any) -> None:
         """`spread` a kernel that adds to the logs."""
@@ -166,9 +184,11 @@ class Tables:
             self.grow_logs(longest)
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
-            self._pool = None
+        self._crew, self._spares = None, Spares()
+
+    def allocator(self, count: int) -> Any:
+        """What to use for `np.empty` in making the outputs of this many tables."""
+        return empty if count * self._output_size < LARGE else self._spares.empty
 
     # Playing.
 
@@ -177,12 +197,10 @@ class Tables:
         self.seed = checked_seed(seed)
         self.setup[: book.SEED_HIGH + 1] = seed_words(self.seed)
         self._number(first)
-        self._memories, self._states, self._choices, self._summaries = {}, {}, {}, {}
+        self.memories, self._states, self.noted, self._summaries = {}, {}, {}, {}
 
     def restart(self, which: Indices) -> None:
-        if self._restart_all is None:
-            self._restart_all = pinned(self.kernels.restart, self.arrays, self.all)
-        self.run(self._restart_all if which is self.all else self.kernels.restart, which)
+        self.run(self.fast.restart, ascontiguousarray(which, WHOLE))
         self.started = True
 
     def require_episode(self) -> None:
@@ -200,12 +218,12 @@ class Tables:
             array = np.empty(0)
         if array.dtype.kind not in "iu" or array.shape != (self.count,):
             raise IllegalAction(f"Give {self.count} integer actions, one for each environment, not {shown(actions)}.")
-        whole_actions = np.ascontiguousarray(array, np.int64)
-        outside = whole_actions.view(np.uint64)  # a negative number reads as a huge one
-        if outside.max() >= self.action_count:
-            index = int(np.argmax(outside >= self.action_count))
+        whole_actions = ascontiguousarray(array, WHOLE)
+        unsigned = whole_actions.view(_UNSIGNED)  # a negative number reads as a huge one
+        if unsigned.item(unsigned.argmax()) >= self.action_count:  # max() takes ten times as long on a small batch
+            index = int(np.argmax(unsigned >= self.action_count))
             raise self.outside_space(array[index].item(), f" of environment {index}")
-        return whole_actions if whole_actions.flags.writeable else whole_actions.copy()
+        return whole_actions
 
     def outside_space(self, action: Any, where: str = "") -> IllegalAction:
         space = f"the integers from 0 to {self.action_count - 1}"
@@ -223,25 +241,39 @@ class Tables:
     def play(self, which: Indices, actions: Indices) -> None:
         """One decision at each table, and the chance after it. Tables that are over stay as they are."""
         fits = isinstance(actions, np.ndarray) and actions.shape == which.shape
-        if not (fits and actions.dtype in (np.int64, self.action_dtype)):
+        if not (fits and (actions.dtype == self.action_dtype or actions.dtype == WHOLE)):
             raise PlayerError(f"A player must give {len(which)} actions as an int64 array, not {shown(actions)}.")
-        self.run(self.kernels.play, which, actions)
+        self.run(self.fast.play, ascontiguousarray(which, WHOLE), ascontiguousarray(actions, self.action_dtype))
 
     def random_actions(self, which: Indices, *, opening: bool = False) -> Indices:
         if self.box:
             return self.box.random_ids(self.keys(which, opening=opening))
-        actions = np.empty(len(which), np.int64)
-        self.kernels.random_actions(self.arrays, which, opening, actions)
+        which, actions = ascontiguousarray(which, WHOLE), empty(len(which), WHOLE)
+        if self.threads == 1:
+            self.fast.random_actions(self.arrays, which, opening, actions)
+        else:  # each thread reads the rows that are in its own cache
+            self.spread(lambda arrays, part, out: self.fast.random_actions(arrays, part, opening, out), which, actions)
         return actions
 
     # Reading.
 
     def observe(self, which: Indices, seats: Indices) -> tuple[NDArray[Any], NDArray[np.int8]]:
         """Observations [len(which), *shape] and masks [len(which), actions], each from its seat."""
-        observations = np.empty((len(which), self.observation_size), self.game.observation_dtype)
-        masks = np.empty((len(which), self.action_count), np.int8)
-        self.spread(self.kernels.observe, which, seats, observations, masks)
-        return observations.reshape(len(which), *self.observation_shape), masks
+        count, empty = len(which), self.allocator(len(which))
+        observations, masks = (
+            empty((count, self.observation_size), self._dtype),
+            empty((count, self.action_count), MASK),
+        )
+        self.spread(
+            self.fast.observe, ascontiguousarray(which, WHOLE), ascontiguousarray(seats, WHOLE), observations, masks
+        )
+        return observations.reshape(count, *self.observation_shape), masks
+
+    def observe_one(self, seat: int) -> tuple[NDArray[Any], NDArray[np.int8]]:
+        """A seat's observation and mask at table 0."""
+        observation, mask = self.blank.copy(), self.blank_mask.copy()
+        self.fast.observe_one(self.arrays, seat, observation, mask)
+        return observation, mask
 
     def round_masks(self) -> NDArray[np.int8]:
         """[seats, actions] At table 0, which is live, the masks of the seats that have yet to submit."""
@@ -251,7 +283,7 @@ class Tables:
             for seat in state.actors():
                 masks[seat, state.legal_actions(seat)] = 1
         else:
-            self.kernels.mask_round(self.rows[0].copy(), self.params, masks)
+            self.fast.mask_round(self.rows[0].copy(), self.params, masks)
         return masks
 
     def state(self, index: int) -> State:
@@ -317,14 +349,14 @@ class Tables:
 
     def memory(self, index: int, seat: int) -> str | None:
         """What a seat's player kept in this episode, as JSON."""
-        number, memory = self._memories.get((index, seat), (-1, None))
+        number, memory = self.memories.get((index, seat), (-1, None))
         return memory if number == self.books[index, book.NUMBER] else None
 
     def remember(self, index: int, seat: int, choice: Choice) -> None:
         if choice.memory is None:
-            self._memories.pop((index, seat), None)
+            self.memories.pop((index, seat), None)
         else:
-            self._memories[index, seat] = self.books.item(index, book.NUMBER), choice.memory
+            self.memories[index, seat] = self.books.item(index, book.NUMBER), choice.memory
         if self.on_end:
             self.note(index, choice)
 
@@ -346,102 +378,15 @@ class Tables:
     def choices(self, index: int) -> dict[int, Note]:
         """While `on_end` is set: what came with the Python opponents' decisions in this episode, by step."""
         number = self.books.item(index, book.NUMBER)
-        if self._choices.get(index, (-1,))[0] != number:
-            self._choices[index] = number, {}
-        return self._choices[index][1]
+        if self.noted.get(index, (-1,))[0] != number:
+            self.noted[index] = number, {}
+        return self.noted[index][1]
 
     def forfeit_returns(self, earned: list[float], offender: int) -> list[float]:
         """The returns of an episode that a seat forfeits when these have been earned."""
         returns = np.array(earned)
         self.kernels.charge(self.setup, offender, returns, np.zeros(self.seats))
         return list(returns.tolist())
-
-    # Snapshots.
-
-    def _owner(self, face: str) -> dict[str, Any]:
-        kind = self.game.game_type
-        return {
-            "game": self.game.identity,
-            "rules version": kind.version,
-            "environment": face,
-            "size": self.count,
-            "max_steps": self.max_steps,
-        }
-
-    def snapshot(self, face: str, extra: Any = None) -> Snapshot:
-        """`face` describes the environment; `extra` is its own state, as JSON values."""
-        self.require_episode()
-        lengths = self.books[:, book.LENGTH]
-        longest = int(lengths.max())
-        logs = self.logs[self.all, self.books[:, book.NUMBER] & 1, :longest]
-        played = logs[np.arange(longest) < lengths[:, None]]
-        memories = [[*place, *kept] for place, kept in self._memories.items()]
-        choices = [
-            [index, number, step, choice]
-            for index, (number, notes) in self._choices.items()
-            for step, choice in notes.items()
-            if isinstance(choice, Choice)
-        ]
-        return Snapshot(
-            self._owner(face),
-            self.seed,
-            self.books[:, : book.LAST_LENGTH].tobytes(),
-            json.dumps(played.tolist()).encode() if played.dtype.hasobject else played.tobytes(),
-            self.owed.tobytes(),
-            json.dumps([memories, choices, extra]),
-        )
-
-    def restore(self, snapshot: Any, face: str, seed: int | None, check_extra: Any = lambda extra: extra) -> Any:
-        """Become a snapshot, or raise and stay as before. Return its `extra`, after `check_extra` has seen it."""
-        if not isinstance(snapshot, Snapshot):
-            raise SnapshotError(f"restore_state needs what clone_state() returned, not {shown(snapshot)}.")
-        seed = None if seed is None else checked_seed(seed)
-        snapshot.require_owner(self._owner(face))
-        try:
-            books = np.frombuffer(snapshot.books, np.int64).reshape(self.count, book.LAST_LENGTH)
-            if self.logs.dtype.hasobject:
-                actions = np.array(json.loads(snapshot.actions), object)
-            else:
-                actions = np.frombuffer(snapshot.actions, self.logs.dtype).astype(np.int64)
-            owed = np.frombuffer(snapshot.owed).reshape(self.count, self.seats)
-            memories, choices, extra = json.loads(snapshot.notes)
-            kept = {(int(index), int(seat)): (int(number), str(memory)) for index, seat, number, memory in memories}
-            noted: dict[int, tuple[int, dict[int, Note]]] = {}
-            for index, number, step, choice in choices:
-                noted.setdefault(index, (number, {}))[1][step] = Choice(*choice)
-            extra = check_extra(extra)
-            self._rebuild(books, actions, checked_seed(snapshot.seed) if seed is None else seed, kept)
-        except (LookupError, TypeError, ValueError, OverflowError) as error:
-            raise SnapshotError(f"The snapshot is damaged: {error}") from error
-        self.owed[:], self._choices = owed, noted
-        return extra
-
-    def require_own(self, state: Any) -> None:
-        if not isinstance(state, State) or state.get_game() != self.game:
-            raise SnapshotError(f"The option 'state' needs a State of {shown(str(self.game))}, not {shown(state)}.")
-
-    def load(self, state: State) -> None:
-        """Start every table's next episode from a State. Submissions made out of seat order are taken back."""
-        actions = state.turns()
-        books = np.zeros((self.count, book.LAST_LENGTH), np.int64)
-        books[:, book.NUMBER], books[:, book.LENGTH] = self.books[:, book.NUMBER] + 1, len(actions)
-        books[:, book.STATUS] = book.HELD
-        self._rebuild(books, np.tile(np.array(actions, self.action_dtype), self.count), self.seed, {})
-        if not state.is_terminal():
-            self.owed[:] = 0
-
-    def _rebuild(self, books: Indices, actions: Indices, seed: int, memories: Any) -> None:
-        lengths, status, turn = books[:, book.LENGTH].copy(), books[:, book.STATUS], books[:, book.TURN]
-        if lengths.min() < 0 or lengths.max() > len(actions) or lengths.sum() != len(actions):
-            raise ValueError("its lengths do not match its actions.")
-        if ((status == book.HELD) | (status == book.FORFEITED))[(turn < 0) | (turn >= self.seats)].any():
-            raise ValueError("it names a seat that the game does not have.")
-        arrays = self._allocate(seed, int(lengths.max()))
-        arrays[1][:, : book.LAST_LENGTH] = books
-        if (index := self.kernels.rebuild(arrays, lengths, actions)) >= 0:
-            raise ValueError(f"environment {index} holds an illegal action.")
-        self._adopt(arrays, seed, memories)
-        self.started = True
 
     def __reduce__(self) -> tuple[Any, ...]:
         options = {
@@ -450,11 +395,11 @@ class Tables:
             "on_illegal": self.on_illegal,
             "threads": self.threads,
         }
-        return _revive, (self.game, self.count, options, self.snapshot("") if self.started else None)
+        return _revive, (self.game, self.count, options, snapshots.take(self, "") if self.started else None)
 
 
 def _revive(game: Game, count: int, options: dict[str, Any], snapshot: Snapshot | None) -> Tables:
     tables = Tables(game, count, **options)
     if snapshot is not None:
-        tables.restore(snapshot, "", None)
+        snapshots.restore(tables, snapshot, "", None)
     return tables

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..envs import Game, ResetNeeded, Snapshot, State, spaces
 from ..envs.core.errors import one_of
 from ..envs.core.seeds import checked_seed
-from ..envs.kernels.book import HELD, TRUNCATED
-from ..envs.single import RENDER_MODES, checked_action, end_infos, render
+from ..envs.kernels.book import FORFEITED, HELD, TRUNCATED
+from ..envs.single import RENDER_MODES, checked_action, render
 from .versus import Versus
 
 
@@ -29,7 +29,7 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
     @property
     def seat(self) -> int:
         """The learner's seat in this episode."""
-        return int(self.versus.seats[0])
+        return self.versus.seats.item()
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         seed = None if seed is None else checked_seed(seed)
@@ -40,26 +40,28 @@ class GameEnv(gymnasium.Env[NDArray[Any], Any]):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         tables = self.tables
         tables.require_episode()
-        if tables.status[0] > HELD:
+        if tables.status.item() > HELD:
             raise ResetNeeded
         reward = self.versus.step(np.array([checked_action(tables, action)], tables.action_dtype)).item()
         status, (observation, info) = tables.status.item(), self._report()
         if status > HELD:
-            info |= end_infos(tables)[self.seat]
+            info |= {"terminal_reason": tables.reason(0), "illegal_action": status == FORFEITED}
         return observation, reward, status > HELD and status != TRUNCATED, status == TRUNCATED, info
 
     def _report(self) -> tuple[Any, dict[str, Any]]:
-        observations, masks = self.versus.observe()
+        observation, mask = self.tables.observe_one(seat := self.seat)
         if self.render_mode == "human":
             self.render()
-        return observations[0], {"seat": self.seat} if self.tables.box else {"action_mask": masks[0], "seat": self.seat}
+        return observation, {"seat": seat} if self.tables.box else {"action_mask": mask, "seat": seat}
 
     def get_observation(self) -> NDArray[Any]:
-        return np.asarray(self.versus.observe()[0][0])
+        self.tables.require_episode()
+        return self.tables.observe_one(self.seat)[0]
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask as sb3-contrib reads it. `info["action_mask"]` is the same in int8, for `action_space.sample`."""
-        return np.asarray(self.versus.observe()[1][0], bool)
+        self.tables.require_episode()
+        return self.tables.observe_one(self.seat)[1].view(bool)
 
     def game_state(self) -> State:
         """A copy of the game, hidden parts included."""

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..envs import TERMINAL, Game, PlayerError, Snapshot, SpecError, load_opponent
+from ..envs import snapshot as snapshots
 from ..envs.core.errors import whole
 from ..envs.core.parameters import Parameter
 from ..envs.core.registry import load_for
 from ..envs.kernels.book import FORFEITED, HELD, LEFT, LIVE, TRUNCATED
 from ..envs.single import begin
 from ..envs.tables import Indices, Tables
+from . import turns
 from .pool import Pool
 from .pool_seating import Seating
 
@@ -51,6 +53,7 @@ class Versus:
         self.reward_scale: float = Parameter(float, low=1e-30, high=1e30).check("reward_scale", reward_scale)
         self.seats: Indices = np.zeros(self.tables.count, np.int64)
         self._turns = self.seats.copy()  # each table's place in the cycle of seats and opponents
+        self._listed = self.seats.copy()
         self._cycle = self.tables.seats * len(self.opponents)
         named = [*self.opponents, *(self._seating.pool.regulars if self._seating else ())]
         names = (f"{each}{' ' + identity[:12] if (identity := each.identity()) else ''}" for each in named)
@@ -65,29 +68,28 @@ class Versus:
         fresh = seed is not None or not tables.started
         begin(tables, seed, options)
         # Starting from the seed keeps the cycle turning for callers who reset with 0, 1, 2 and so on.
-        self._seat(tables.all, tables.all + tables.seed % self._cycle if fresh else self._turns + 1)
+        if fresh:
+            self._turns[:] = tables.all + tables.seed % self._cycle - 1
+        self._move_on(tables.all)
         if self._seating:
             self._seating.begin(tables.all, fresh=fresh)
         self._open(tables.all)
 
     def restart(self, which: Indices) -> None:
         self.tables.restart(which)
-        self._seat(which, self._turns[which] + 1)
+        self._move_on(which)
         if self._seating:
             self._seating.begin(which)
         self._open(which)
 
-    def _seat(self, which: Indices, turns: Indices) -> None:
-        self._turns[which] = turns % self._cycle
-        self.seats[which] = turns % self.tables.seats if self.fixed_seat is None else self.fixed_seat
+    def _move_on(self, which: Indices) -> None:
+        fixed = -1 if self.fixed_seat is None else self.fixed_seat
+        turns.move_on(self._turns, self.seats, which, self._cycle, self.tables.seats, fixed)
 
     def _open(self, which: Indices) -> None:
         """Let the opponents move first. A game that ends before the learner acts is held for one step."""
-        tables = self.tables
         self._reply()
-        ended = which[tables.status[which] != LIVE]
-        if len(ended):
-            tables.status[ended], tables.turn[ended] = HELD, self.seats[ended]
+        turns.hold_ended(self.tables.books, self.seats, which)
 
     def _waiting(self) -> Indices:
         """The tables at which an opponent is to act. Nobody plays on once the learner is out."""
@@ -96,8 +98,7 @@ class Versus:
             unfinished = (tables.status == LIVE) | (tables.status == TRUNCATED)
             out = unfinished & tables.has_left(tables.all, self.seats)
             tables.status[out], tables.turn[out] = LEFT, TERMINAL
-        waiting: Indices = ((tables.turn != self.seats) & (tables.status == LIVE)).nonzero()[0]
-        return waiting
+        return self._listed[: turns.list_waiting(tables.books, self.seats, self._listed)]
 
     def _reply(self) -> None:
         tables = self.tables
@@ -121,8 +122,7 @@ class Versus:
         live: Any = (tables.on_end or self._seating) and tables.status <= HELD
         tables.play(tables.all, actions)
         self._reply()
-        rewards: NDArray[np.float64] = tables.owed[tables.all, self.seats] * self.reward_scale
-        tables.owed.fill(0.0)
+        turns.pay(tables.owed, self.seats, self.reward_scale, rewards := np.empty(tables.count))
         if self._seating:
             self._seating.end(np.flatnonzero(live & (tables.status > HELD)), self.seats)
         if tables.on_end:
@@ -135,7 +135,7 @@ class Versus:
         return tables.observe(tables.all, self.seats) if which is None else tables.observe(which, self.seats[which])
 
     def snapshot(self, extra: Any = None) -> Snapshot:
-        snapshot = self.tables.snapshot(self.face, [self._turns.tolist(), extra])
+        snapshot = snapshots.take(self.tables, self.face, [self._turns.tolist(), extra])
         return self._seating.snapshot(snapshot) if self._seating else snapshot
 
     def restore(self, snapshot: Snapshot, seed: int | None) -> Any:
@@ -145,10 +145,11 @@ class Versus:
             numbers = np.array([notes[0], notes[1] or notes[0]], np.int64).reshape(2, self.tables.count)
             return *numbers, self._seating and self._seating.read(snapshot)
 
-        turns, extra, saved = self.tables.restore(snapshot, self.face, seed, read)
+        places, extra, saved = snapshots.restore(self.tables, snapshot, self.face, seed, read)
         if self._seating:
             self._seating.restore(saved)
-        self._seat(self.tables.all, turns)
+        self._turns[:] = places % self._cycle - 1
+        self._move_on(self.tables.all)
         self._open(np.flatnonzero((self.tables.turn != self.seats) & (self.tables.status == LIVE)))  # these were held
         return extra
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels import tree
-from ..kernels.jit import Kernels, pinned
+from ..kernels.jit import Kernels, Pinned, pinned
 from ..kernels.row import CHANCE, COUNT, FIRST, INVALID, PLAYER, REASON, SIMULTANEOUS, TERMINAL
 from .errors import Unsupported
 from .game import Game
@@ -24,6 +24,11 @@ _DEALT = array("q", bytes(8 * 16))
 @functools.cache
 def _tree_kernels(rules: Any, label: str) -> Kernels:
     return Kernels(tree, label, rules=rules)
+
+
+@functools.cache
+def _pinned_tree(kernels: Kernels, observation_dtype: Any) -> Pinned:
+    return Pinned(kernels, "allows", "deal", "deal_all", "observe", "reward")
 
 
 def _rebuild(kind: type[Game], parameters: dict[str, Any]) -> Game:
@@ -45,6 +50,7 @@ class CompiledGame(Game):
         self._params = array("q", np.asarray(params, np.int64).tobytes())
         self._seats = self.num_players()
         self._kernels = _tree_kernels(self.rules, self.label)
+        self._fast = _pinned_tree(self._kernels, np.dtype(self.observation_dtype))
         self._initial = array("q")
         self._apply: Any = None
 
@@ -57,7 +63,7 @@ class CompiledGame(Game):
         """Load the kernels and lay out the first row, once a state is needed. Environments never need one."""
         cells = array("q", bytes(8 * (self.row_size + self._seats)))
         self._kernels.start(cells, self._params)
-        self._apply = _pinned(self._kernels, "apply", "ccii")
+        self._apply = pinned(self._kernels.apply, cells, self._params, 0, 0)
         self._initial = cells
         return cells
 
@@ -69,12 +75,6 @@ class CompiledGame(Game):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (type(self), dict(self.spec.parameters))
-
-
-@functools.cache
-def _pinned(kernels: Kernels, name: str, arguments: str) -> Any:
-    """`pinned`, for arguments written as one letter each: i for an integer, c for cells."""
-    return pinned(getattr(kernels, name), *(0 if letter == "i" else _DEALT for letter in arguments))
 
 
 class CompiledState(State):
@@ -139,7 +139,7 @@ class CompiledState(State):
     def sample_chance(self, rng: Randomness = None) -> None:
         game, row = self._game, self._row
         while self._player == CHANCE:
-            outcomes, deal_all = _DEALT[:], _pinned(game._kernels, "deal_all", "cciiic")
+            outcomes, deal_all = _DEALT[:], game._fast.deal_all
             self._history += outcomes[
                 : deal_all(row, game._params, game._seats, as_key(rng), len(self._history), outcomes)
             ]
@@ -155,14 +155,14 @@ class CompiledState(State):
 
     def chance_outcome(self, key: int) -> int:
         self._needs_chance(key)
-        return int(_pinned(self._game._kernels, "deal", "cci")(self._row, self._game._params, int(key)))
+        return int(self._game._fast.deal(self._row, self._game._params, int(key)))
 
     def returns(self) -> list[float]:
         return array("d", self._row[self._game.row_size :].tobytes()).tolist()
 
     def rewards(self) -> list[float]:
         game = self._game
-        return [game._kernels.reward(self._row, game._params, seat) for seat in range(game._seats)]
+        return [game._fast.reward(self._row, game._params, seat) for seat in range(game._seats)]
 
     def terminal_reason(self) -> str | None:
         return self._game.game_type.terminal_reasons[self._row[REASON]] if self._player == TERMINAL else None
@@ -177,7 +177,7 @@ class CompiledState(State):
     def _observation_tensor(self, seat: int) -> NDArray[Any]:
         game = self._game
         out = np.zeros(game.observation_tensor_size(), game.observation_dtype)
-        game._kernels.observe(self._row, game._params, seat, out)
+        game._fast.observe(self._row, game._params, seat, out)
         return out
 
     def _information_state_tensor(self, seat: int) -> Any:
@@ -201,7 +201,7 @@ class CompiledState(State):
 
     def _allows(self, seat: int, action: int) -> bool:
         game = self._game
-        return bool(_pinned(game._kernels, "allows", "cci")(self._row_for(seat), game._params, action))
+        return bool(game._fast.allows(self._row_for(seat), game._params, action))
 
     def _allows_outcome(self, outcome: int) -> bool:
         return self._is_sampled() or self._allows(CHANCE, outcome)

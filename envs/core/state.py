@@ -224,10 +224,12 @@ class State(ABC):
 
     def apply_action(self, action: int) -> None:
         """Play an action, a chance outcome, or at a simultaneous node a joint id."""
-        if self.is_simultaneous_node():
-            self.apply_actions(self._split(action))
-        else:
+        if not self.is_simultaneous_node():
             self.submit(action)
+        elif self._pending:
+            raise IllegalAction("A joint action needs a simultaneous node at which no seat has submitted yet.")
+        else:
+            self._play_round(self._split(action))
 
     def apply_actions(self, actions: Sequence[int]) -> None:
         """Play a simultaneous round: one action for each seat, INVALID_ACTION for a seat that sits out."""
@@ -235,9 +237,11 @@ class State(ABC):
             raise IllegalAction("apply_actions needs a simultaneous node at which no seat has submitted yet.")
         if not hasattr(actions, "__len__") or len(actions) != self.num_players():
             raise IllegalAction(f"Give {self.num_players()} actions, one for each seat, not {shown(actions)}.")
+        actors = self.actors()
         for seat, action in enumerate(actions):
-            sits_out = is_integer(action) and action == INVALID_ACTION and not self._legal_actions(seat)
-            if not sits_out and not self.is_legal(action, seat):
+            if not is_integer(action) or not (
+                0 <= action < 2**63 and self._allows(seat, int(action)) if seat in actors else action == INVALID_ACTION
+            ):
                 raise self._refusal(action, seat)
         self._play_round([int(action) for action in actions])
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.errors import SpecError, shown
-from .row import CHANCE, HEADER, TERMINAL, finish, turn
+from .row import CHANCE, COUNT, HEADER, TERMINAL, finish, turn
 
 if TYPE_CHECKING:
     from ..core.game import Game
@@ -14,9 +14,16 @@ if TYPE_CHECKING:
 STATE, REWARDS, GONE, LIST = range(HEADER, HEADER + 4)
 
 
-def fill(cells: Any, start: int, stop: int, value: int) -> None:
-    """The rule of this name loops, which is slow uncompiled."""
-    cells[start:stop] = value
+def _wipe(array: Any, first: int, stop: int) -> None:
+    array[first:stop] = 0
+
+
+def _mark_listed(row: Any, mask: Any) -> None:
+    mask[row[LIST : LIST + row[COUNT]].tolist()] = 1
+
+
+# What the loops run in place of the parts that only compile, or that are slow uncompiled.
+UNCOMPILED = {"wipe": _wipe, "_mark_listed": _mark_listed, "_fetch": lambda arrays, index: None}
 
 
 class Adapter:

@@ -5,11 +5,12 @@ written once, in a template module that leaves a global such as `rules` unbound;
 functions with that name bound. (Functions passed as arguments, or closed over, miss numba's disk cache.)
 """
 
+import functools
 import hashlib
 import sys
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numba
 import numpy as np
@@ -119,7 +120,7 @@ class Kernels:
         self._scope = vars(template) | bindings
         origin = "_".join(_name(value) for value in bindings.values())
         for name, value in vars(template).items():
-            if isinstance(value, FunctionType) and value.__module__ == template.__name__:
+            if isinstance(value, FunctionType) and value.__module__ == template.__name__ and name not in bindings:
                 self._scope[name] = _copy(value, self._scope, origin.replace(".", "_"))
                 if compiled:
                     register_jitable(forceinline=True, **OPTIONS)(self._scope[name])
@@ -130,6 +131,22 @@ class Kernels:
         function = self._scope[name]
         setattr(self, name, kernel(function, self._label, nogil=self._nogil) if self._compiled else function)
         return getattr(self, name)
+
+
+class Pinned:
+    """The named kernels, each `pinned` at its first call. Callers must keep to those types, layouts included."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def __init__(self, kernels: Kernels, *names: str) -> None:
+        for name in names:
+            setattr(self, name, functools.partial(self._first_call, kernels, name))
+
+    def _first_call(self, kernels: Kernels, name: str, *arguments: Any) -> Any:
+        setattr(self, name, pinned(getattr(kernels, name), *arguments))
+        return getattr(self, name)(*arguments)
 
 
 class _Announcer(event.Listener):

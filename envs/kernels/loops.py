@@ -36,11 +36,14 @@ from .book import (
     Table,
 )
 from .jit import UNBOUND
-from .row import CHANCE, COUNT, FIRST, PLAYER, REASON, TERMINAL, Row, Rules, fill, pick
+from .memory import fetch_bytes, wipe
+from .row import CHANCE, COUNT, FIRST, PLAYER, REASON, TERMINAL, Row, Rules, pick
 from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key
 
 RELEASE_GIL = True
 WIPE = 2**12  # small outputs are cleared about this many numbers at a time, which stay in the fastest cache
+AHEAD = 4  # how many tables early their memory is fetched
+SHORT, ROW_FRONT, ROW_BACK = 512, 1280, 128  # bytes. Of a long row, a step mostly touches the two ends
 rules: Rules = UNBOUND
 SEATS: int = UNBOUND  # a constant, so that the loops over seats unroll
 
@@ -59,10 +62,14 @@ def _apply(table: Table, action: int) -> None:
     book[STEPS] += actor != CHANCE
     rules.apply(table.row, table.params, action)
     book[ROUNDS] += (actor != CHANCE) & (table.row[PLAYER] <= actor)
+    paid = False
     for seat in range(SEATS):
-        reward = rules.reward(table.row, table.params, seat)
-        table.owed[seat] += reward
-        table.earned[seat] += reward
+        paid |= rules.reward(table.row, table.params, seat) != 0
+    if paid:  # in a game that pays only at its end, the compiler then drops all this from other steps
+        for seat in range(SEATS):
+            reward = rules.reward(table.row, table.params, seat)
+            table.owed[seat] += reward
+            table.earned[seat] += reward
 
 
 def _judge(table: Table) -> None:
@@ -103,12 +110,12 @@ def _begin_next(table: Table) -> None:
 
 def charge(setup: Any, offender: int, earned: Any, owed: Any) -> None:
     """Bring the offender's return down to the minimum. In a constant-sum game the others share the rest."""
-    seats, penalty = len(earned), as_float(setup[MIN_UTILITY]) - earned[offender]
+    penalty = as_float(setup[MIN_UTILITY]) - earned[offender]
     rest = as_float(setup[UTILITY_SUM]) - penalty
-    for seat in range(seats):
+    for seat in range(SEATS):
         rest -= earned[seat]
-    share = rest / (seats - 1) if seats > 1 and not math.isnan(rest) else 0.0
-    for seat in range(seats):
+    share = rest / (SEATS - 1) if SEATS > 1 and not math.isnan(rest) else 0.0
+    for seat in range(SEATS):
         owed[seat] += penalty if seat == offender else share
         earned[seat] += penalty if seat == offender else share
 
@@ -136,11 +143,6 @@ def _advance(table: Table, action: int) -> None:
     _settle(table)
 
 
-def _observe(table: Table, seat: int, observation: Any) -> None:
-    fill(observation, 0, len(observation), 0)
-    rules.observe(table.row, table.params, seat, observation)
-
-
 def _mark_listed(row: Row, mask: Any) -> None:
     for index in range(row[FIRST], row[FIRST] + row[COUNT]):
         mask[u64(row[u64(index)])] = 1
@@ -154,14 +156,27 @@ def _mark(table: Table, mask: Any) -> None:
         mask[table.setup[IDLE_ACTION]] = 1
 
 
-def _mask(table: Table, seat: int, mask: Any) -> None:
-    fill(mask, 0, len(mask), 0)
+def _show(table: Table, seat: int, observation: Any, mask: Any) -> None:
+    """Write what a seat sees into zeros."""
+    rules.observe(table.row, table.params, seat, observation)
     if seat == table.book[TURN]:
         _mark(table, mask)
 
 
-def _wipe(outputs: Any, first: int, stop: int) -> None:
-    fill(outputs.reshape(outputs.size), first * outputs.shape[1], stop * outputs.shape[1], 0)
+def _fetch(arrays: Any, index: int) -> None:
+    """Ask early for the memory that a table will want. Where rows or logs are short, the processor foresees it."""
+    rows, books, _, _, logs, _, _ = arrays
+    size, book = rows.strides[0], books[u64(index)]
+    if size > SHORT:
+        fetch_bytes(rows, index * size, min(size, ROW_FRONT))
+        fetch_bytes(rows, (index + 1) * size - ROW_BACK, ROW_BACK)
+    if logs.strides[0] > SHORT:
+        fetch_bytes(logs, (2 * index + (book[NUMBER] & 1)) * logs.strides[1] + book[LENGTH] * logs.strides[2], 1)
+
+
+def _next_table(arrays: Any, which: Any, at: int) -> Table:
+    _fetch(arrays, which[u64(min(at + AHEAD, len(which) - 1))])
+    return _table(arrays, which[u64(at)])
 
 
 def restart(arrays: Any, which: Any) -> int:
@@ -176,7 +191,7 @@ def restart(arrays: Any, which: Any) -> int:
 def play(arrays: Any, which: Any, actions: Any) -> int:
     longest = 0
     for at in range(len(which)):
-        table = _table(arrays, which[at])
+        table = _next_table(arrays, which, at)
         _advance(table, actions[at])
         longest = max(longest, table.book[LENGTH])
     return longest
@@ -184,9 +199,9 @@ def play(arrays: Any, which: Any, actions: Any) -> int:
 
 def observe(arrays: Any, which: Any, seats: Any, observations: Any, masks: Any) -> None:
     for at in range(len(which)):
-        table = _table(arrays, which[at])
-        _observe(table, seats[at], observations[at])
-        _mask(table, seats[at], masks[at])
+        wipe(observations, at, at + 1)
+        wipe(masks, at, at + 1)
+        _show(_next_table(arrays, which, at), seats[at], observations[at], masks[at])
 
 
 def step(
@@ -206,14 +221,14 @@ def step(
     Final observations are packed at the front of `finals`, so that only memory in use is touched. A finished table's
     are `lags[at]` places before its own.
     """
-    longest = finished = wiped = 0
+    longest = finished = wiped = cleared = 0
     block = 1 + WIPE // (observations.shape[1] + masks.shape[1])
     for at in range(len(which)):
         if at == wiped:
             wiped = min(at + block, len(which))
-            _wipe(observations, at, wiped)
-            _wipe(masks, at, wiped)
-        table = _table(arrays, which[at])
+            wipe(observations, at, wiped)
+            wipe(masks, at, wiped)
+        table = _next_table(arrays, which, at)
         _advance(table, actions[at])
         for seat in range(SEATS):
             rewards[at, seat] = table.owed[seat]
@@ -221,8 +236,11 @@ def step(
         ends[at] = table.book[STATUS]
         longest = max(longest, table.book[LENGTH])
         if table.book[STATUS] != LIVE:
+            if finished == cleared:
+                cleared = min(finished + block, len(which))
+                wipe(finals, finished, cleared)
             for seat in range(SEATS):
-                _observe(table, seat, finals[finished, seat])
+                rules.observe(table.row, table.params, seat, finals[finished, seat])
             lags[at], finished = at - finished, finished + 1
             _begin_next(table)
             longest = max(longest, table.book[LENGTH])
@@ -242,9 +260,7 @@ def play_one(arrays: Any, action: int) -> tuple[int, int, int, bool]:
 
 
 def observe_one(arrays: Any, seat: int, observation: Any, mask: Any) -> None:
-    table = _table(arrays, 0)
-    _observe(table, seat, observation.reshape(observation.size))
-    _mask(table, seat, mask)
+    _show(_table(arrays, 0), seat, observation.reshape(observation.size), mask)
 
 
 def play_and_observe(arrays: Any, action: int, observation: Any, mask: Any) -> tuple[int, int, int, bool]:

@@ -77,7 +77,7 @@ def listed(row: Row, params: Row, action: int) -> bool:
 @rule
 def pick(row: Row, params: Row, key: int) -> int:
     """One of the listed actions, uniformly."""
-    return row[row[FIRST] + below(key, row[COUNT])]
+    return row[u64(row[FIRST] + below(key, row[COUNT]))]
 
 
 @rule

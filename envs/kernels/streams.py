@@ -8,15 +8,16 @@ from .bits import WORD, i64, u64
 from .jit import rule
 
 CHANCE_LANE, OPENING_LANE, FIRST_SEAT_LANE = range(3)
+GOLDEN = 0x9E3779B97F4A7C15  # numba reads constants this large as unsigned
 
 
 @rule
 def draw(key: int, counter: int) -> int:
     """63 random bits: output number `counter` of the SplitMix64 generator that starts at `key`."""
-    word = (u64(key) + (u64(counter) + u64(1)) * u64(0x9E3779B97F4A7C15)) & u64(WORD)
-    word = ((word ^ (word >> u64(30))) * u64(0xBF58476D1CE4E5B9)) & u64(WORD)
-    word = ((word ^ (word >> u64(27))) * u64(0x94D049BB133111EB)) & u64(WORD)
-    return i64((word ^ (word >> u64(31))) >> u64(1))
+    word = u64(key) + u64(counter) * GOLDEN + GOLDEN & WORD
+    word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 & WORD
+    word = (word ^ word >> 27) * 0x94D049BB133111EB & WORD
+    return i64((word ^ word >> 31) >> 1)
 
 
 @rule

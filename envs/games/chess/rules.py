@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ...kernels.bits import bit, i64, lowest, popcount, swap_bytes, u64, without_lowest
+from ...kernels.bits import i64, popcount, swap_bytes, u64
 from ...kernels.jit import rule
-from ...kernels.row import COUNT, PLAYER, REASON, TERMINAL, Row, fill, finish, listed, pick, turn
+from ...kernels.row import COUNT, PLAYER, REASON, TERMINAL, Row, fill, finish, listed, nothing_hidden, pick, turn
+from ...kernels.unpack import unpack
 from . import board, moves
 from .actions import BISHOP, KNIGHT, PAWN, QUEEN, ROOK
-from .attacks import DARK_SQUARES
+from .attacks import DARK_SQUARES, turned
 from .board import CASTLING, CLOCK, COLOURS, EN_PASSANT, PIECES, POSITION_END, SIDE, pieces
 
 CHECKMATE, INSUFFICIENT_MATERIAL, STALEMATE, FIFTY_MOVES, THREEFOLD_REPETITION = range(5)
@@ -23,7 +24,7 @@ FRAMES, FRAME_SIZE = KEYS + KEY_COUNT, 8  # a ring of HISTORY positions: six pie
 # Planes of the observation. Each frame has the seat's six kinds of piece, the other's six, and two repetition flags.
 SEE_BLACK, SEE_TO_MOVE, SEE_CASTLING, SEE_EN_PASSANT, SEE_CLOCK, SEE_FRAMES, FRAME_PLANES = 0, 1, 2, 3, 4, 6, 14
 
-allows, deal = listed, pick
+allows, deal, resample = listed, pick, nothing_hidden
 
 
 @rule
@@ -103,37 +104,30 @@ def reward(row: Row, params: Row, seat: int) -> float:
 
 @rule
 def mark(out: Any, plane: int, squares: int, seat: int) -> None:
-    while squares:
-        out[u64(plane * 64 + (lowest(squares) ^ 56 * seat))] = 1
-        squares = without_lowest(squares)
+    unpack(out, plane * 64, turned(u64(squares), seat), 64, 1)
 
 
 @rule
 def observe_frame(row: Row, frame: int, seat: int, out: Any, plane: int) -> None:
-    white, repeats = u64(row[frame + COLOURS - PIECES]), row[frame + FRAME_SIZE - 1]
-    theirs = white if seat else ~white
+    own, repeats = row[u64(frame + COLOURS - PIECES)] ^ -seat, row[u64(frame + FRAME_SIZE - 1)]
     for kind in range(6):
-        squares = u64(row[u64(frame + kind)])
-        while squares:
-            square = lowest(squares)
-            out[u64((plane + kind + 6 * (theirs & bit(square) != 0)) * 64 + (square ^ 56 * seat))] = 1
-            squares = without_lowest(squares)
+        squares = row[u64(frame + kind)]
+        mark(out, plane + kind, squares & own, seat)
+        mark(out, plane + 6 + kind, squares & ~own, seat)
     fill(out, (plane + 12) * 64, (plane + 12 + min(repeats, 2)) * 64, 1)
 
 
 @rule
 def observe(row: Row, params: Row, seat: int, out: Any) -> None:
     """Planes of [rank, file], with ranks mirrored for Black. The clock fills one cell for each ply."""
-    fill(out, SEE_BLACK * 64, (SEE_BLACK + seat) * 64, 1)
-    fill(out, SEE_TO_MOVE * 64, (SEE_TO_MOVE + (row[SIDE] == seat)) * 64, 1)
-    mark(out, SEE_CASTLING, u64(row[CASTLING]), seat)
-    mark(out, SEE_EN_PASSANT, u64(row[EN_PASSANT]), seat)
-    fill(out, SEE_CLOCK * 64, SEE_CLOCK * 64 + min(row[CLOCK], 128), 1)
+    mark(out, SEE_BLACK, -seat, 0)
+    mark(out, SEE_TO_MOVE, 0 - (row[SIDE] == seat), 0)
+    mark(out, SEE_CASTLING, row[CASTLING], seat)
+    mark(out, SEE_EN_PASSANT, row[EN_PASSANT], seat)
+    for half in range(2):
+        plies = max(0, row[CLOCK] - 64 * half)
+        mark(out, SEE_CLOCK + half, (1 << plies) - 1 if plies < 64 else -1, 0)
+    slot = row[PLY] % params[HISTORY]
     for back in range(min(params[HISTORY], row[PLY] + 1)):
-        frame = FRAMES + (row[PLY] - back) % params[HISTORY] * FRAME_SIZE
-        observe_frame(row, frame, seat, out, SEE_FRAMES + back * FRAME_PLANES)
-
-
-@rule
-def resample(row: Row, params: Row, seat: int, key: int) -> None:
-    """Nothing is hidden."""
+        observe_frame(row, FRAMES + slot * FRAME_SIZE, seat, out, SEE_FRAMES + back * FRAME_PLANES)
+        slot = (slot or params[HISTORY]) - 1

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...kernels.bits import lowest, popcount, u64, without_lowest
 from ...kernels.jit import rule
-from ...kernels.row import COUNT, FIRST, PLAYER, Row, fill, pick
+from ...kernels.row import COUNT, FIRST, PLAYER, Row, fill, nothing_hidden, pick
 from ..lines import rules as lines
 from ..lines.rules import STONES, begin, draw_planes, end_turn, owns
 
@@ -23,7 +23,7 @@ WEIGHTS = WAYS + len(DIRECTIONS) * WAY_SIZE  # for each cell, the lines through 
 
 THREAT, TIMELY_THREAT, HALF_SURE = 12, 24, 100  # in the units of WEIGHTS
 
-deal, reward, resample = pick, lines.reward, lines.resample
+deal, reward, resample = pick, lines.reward, nothing_hidden
 
 
 @rule

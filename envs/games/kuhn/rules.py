@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...kernels.bits import lowest, popcount, u64
+from ...kernels.bits import popcount, u64
 from ...kernels.jit import rule
-from ...kernels.row import CHANCE, COUNT, HEADER, PLAYER, REASON, TERMINAL, Row, finish, turn
-from ...kernels.streams import below
+from ...kernels.row import CHANCE, COUNT, HEADER, PLAYER, REASON, TERMINAL, Row, finish, pick, turn
+from ...kernels.unpack import unpack
 from ..hands import NO_CARD, held, holding, offer, redrawn
 
 PASS, BET = 0, 1
@@ -21,6 +21,8 @@ BETTORS = SEQUENCE + 1  # a bit set of seats
 WINNER = BETTORS + 1
 LIST = WINNER + 1
 
+deal = pick
+
 
 @rule
 def start(row: Row, params: Row) -> None:
@@ -34,11 +36,6 @@ def allows(row: Row, params: Row, action: int) -> bool:
     if row[PLAYER] == CHANCE:
         return 0 <= action <= params[PLAYERS] and row[DECK] >> action & 1 != 0
     return PASS <= action <= BET
-
-
-@rule
-def deal(row: Row, params: Row, key: int) -> int:
-    return row[u64(LIST + below(key, row[COUNT]))]
 
 
 @rule
@@ -95,10 +92,7 @@ def observe(row: Row, params: Row, seat: int, out: Any) -> None:
     out[u64(seat)] = 1
     if card != NO_CARD:
         out[u64(players + card)] = 1
-    moves = row[SEQUENCE]
-    while moves:
-        out[u64(2 * players + 1 + lowest(moves))] = 1
-        moves &= moves - 1
+    unpack(out, 2 * players + 1, row[SEQUENCE], 4 * players - 2, 1)
 
 
 @rule

@@ -146,8 +146,8 @@ def observe(row: Row, params: Row, seat: int, out: Any) -> None:
     """The seat; each round's betting; the public card; then each seat's card, from the observer's on."""
     players, kinds, bits = params[PLAYERS], params[KINDS], params[ROUND_BITS]
     out[u64(seat)] = 1
-    unpack(out, players, row[BETTING], bits)
-    unpack(out, players + bits, row[BETTING + 1], bits)
+    unpack(out, players, row[BETTING], bits, 1)
+    unpack(out, players + bits, row[BETTING + 1], bits, 1)
     cards = players + 2 * bits
     see(out, cards, held(row[HANDS], players))
     see(out, cards + kinds, held(row[HANDS], seat))

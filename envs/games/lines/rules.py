@@ -4,7 +4,7 @@ from typing import Any
 
 from ...kernels.bits import u64
 from ...kernels.jit import rule
-from ...kernels.row import HEADER, PLAYER, REASON, Row, fill, finish, turn
+from ...kernels.row import HEADER, PLAYER, REASON, Row, finish, turn
 from ...kernels.unpack import unpack
 
 LINE, FULL_BOARD = 0, 1
@@ -47,12 +47,7 @@ def draw_planes(row: Row, seat: int, cells: int, out: Any) -> None:
     word, done = STONES, 0
     while done < cells:
         count = min(64, cells - done)
-        unpack(out, done, row[u64(word + seat)], count)
-        unpack(out, cells + done, row[u64(word + 1 - seat)], count)
+        unpack(out, done, row[u64(word + seat)], count, 1)
+        unpack(out, cells + done, row[u64(word + 1 - seat)], count, 1)
+        unpack(out, 2 * cells + done, -1, count, 1 + seat)
         word, done = word + 2, done + 64
-    fill(out, 2 * cells, PLANES * cells, 1 + seat)
-
-
-@rule
-def resample(row: Row, params: Row, seat: int, key: int) -> None:
-    """Nothing is hidden."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...kernels.bits import u64
 from ...kernels.jit import rule
-from ...kernels.row import COUNT, PLAYER, Row, pick
+from ...kernels.row import COUNT, PLAYER, Row, nothing_hidden, pick
 from ..lines import rules as lines
 from ..lines.rules import STONES, begin, draw_planes, end_turn
 
@@ -17,7 +17,7 @@ HAS_LINE = np.array([any(stones & line == line for line in LINES) for stones in 
 LIST = STONES + 2  # the empty cells, then CELLS in every place that is left
 ROW_SIZE = LIST + CELLS
 
-deal, reward, resample = pick, lines.reward, lines.resample
+deal, reward, resample = pick, lines.reward, nothing_hidden
 
 
 @rule

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gamelab.envs import IllegalAction, Opponent, SpecError, load_game, load_opponent
+from gamelab.envs import snapshot as snapshots
 from gamelab.envs.kernels.book import LIVE
 from gamelab.envs.opponents.matrix import PLAYERS
 from gamelab.envs.tables import Tables
@@ -230,7 +231,7 @@ def test_tables_agree_with_states_when_the_player_is_skipped_and_overruled(name)
     game, rng = load_game(LOPSIDED if name in WITH_SUMMARIES[:2] else UNEVEN), np.random.default_rng(0)
     player, tables = load_opponent(name, game), Tables(game, 6, seed=0, max_steps=9, on_illegal="raise", threads=2)
     tables.restart(tables.all)
-    snapshot = tables.snapshot("")
+    snapshot = snapshots.take(tables, "")
     for step in range(150):
         which = np.flatnonzero(rng.random(6) < 0.5)
         for index, action in zip(which, player.act(tables, which)[0], strict=True):
@@ -242,9 +243,9 @@ def test_tables_agree_with_states_when_the_player_is_skipped_and_overruled(name)
             tables.reseed(1)
             tables.restart(tables.all)
         elif step in (20, 30):
-            tables.restore(snapshot, "", step)
+            snapshots.restore(tables, snapshot, "", step)
         elif step == 50:
-            tables.load(after(game, [1, 0], [0, 1]))
+            snapshots.load(tables, after(game, [1, 0], [0, 1]))
     tables.close()
 
 
