@@ -10,8 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .kernels.memory import LINE
+
 LARGE = 2**19  # bytes. The allocator keeps smaller blocks by itself
 KEPT = 8  # a caller holds one step's arrays while the next are written
+
+
+def _aligned(size: int) -> memoryview:
+    """Memory that starts with a line of the cache, so that wide stores do not straddle two."""
+    memory = np.empty(size + LINE, np.uint8)
+    return memory[-memory.ctypes.data % LINE :][:size].data
 
 
 class Spares:
@@ -25,7 +33,7 @@ class Spares:
             return np.empty(shape, dtype)
         free = (at for at, (block, lent) in enumerate(self._blocks) if lent() is None and size <= len(block) < 2 * size)
         at = next(free, None)
-        block = np.empty(size, np.uint8).data if at is None else self._blocks.pop(at)[0]
+        block = _aligned(size) if at is None else self._blocks.pop(at)[0]
         # NumPy makes this array the base of every view of it, since its own base is not an array.
         array = np.frombuffer(block, dtype, count)
         self._blocks = [*self._blocks[1 - KEPT :], (block, weakref.ref(array))]

@@ -41,9 +41,9 @@ from .row import CHANCE, COUNT, FIRST, PLAYER, REASON, TERMINAL, Row, Rules, pic
 from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key
 
 RELEASE_GIL = True
-WIPE = 2**12  # small outputs are cleared about this many numbers at a time, which stay in the fastest cache
-AHEAD = 4  # how many tables early their memory is fetched
-SHORT, ROW_FRONT, ROW_BACK = 512, 1280, 128  # bytes. Of a long row, a step mostly touches the two ends
+BLOCK_TABLES, BLOCK_NUMBERS = 32, 2**16  # outputs are cleared in blocks, which stay in the cache until they are written
+AHEAD = 3  # how many tables early their memory is fetched
+SHORT, MEDIUM = 512, 1280  # bytes. A step touches all of a medium row, and mostly the front of a longer one
 rules: Rules = UNBOUND
 SEATS: int = UNBOUND  # a constant, so that the loops over seats unroll
 
@@ -168,8 +168,7 @@ def _fetch(arrays: Any, index: int) -> None:
     rows, books, _, _, logs, _, _ = arrays
     size, book = rows.strides[0], books[u64(index)]
     if size > SHORT:
-        fetch_bytes(rows, index * size, min(size, ROW_FRONT))
-        fetch_bytes(rows, (index + 1) * size - ROW_BACK, ROW_BACK)
+        fetch_bytes(rows, index * size, size if size <= MEDIUM else SHORT)
     if logs.strides[0] > SHORT:
         fetch_bytes(logs, (2 * index + (book[NUMBER] & 1)) * logs.strides[1] + book[LENGTH] * logs.strides[2], 1)
 
@@ -222,7 +221,7 @@ def step(
     are `lags[at]` places before its own.
     """
     longest = finished = wiped = cleared = 0
-    block = 1 + WIPE // (observations.shape[1] + masks.shape[1])
+    block = min(BLOCK_TABLES, 1 + BLOCK_NUMBERS // (observations.shape[1] + masks.shape[1]))
     for at in range(len(which)):
         if at == wiped:
             wiped = min(at + block, len(which))
@@ -237,7 +236,7 @@ def step(
         longest = max(longest, table.book[LENGTH])
         if table.book[STATUS] != LIVE:
             if finished == cleared:
-                cleared = min(finished + block, len(which))
+                cleared = min(finished + 1 + min(finished, block), len(which))
                 wipe(finals, finished, cleared)
             for seat in range(SEATS):
                 rules.observe(table.row, table.params, seat, finals[finished, seat])

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from ...kernels.bits import i64, popcount, swap_bytes, u64
+from ...kernels.bits import popcount, u64
 from ...kernels.jit import rule
 from ...kernels.row import COUNT, PLAYER, REASON, TERMINAL, Row, fill, finish, listed, nothing_hidden, pick, turn
+from ...kernels.streams import draw
 from ...kernels.unpack import unpack
 from . import board, moves
 from .actions import BISHOP, KNIGHT, PAWN, QUEEN, ROOK
@@ -29,12 +30,11 @@ allows, deal, resample = listed, pick, nothing_hidden
 
 @rule
 def position_key(row: Row) -> int:
-    key = u64(0)
+    """The boards are mixed apart and then joined, which the processor does side by side."""
+    key = 0
     for cell in range(PIECES, SIDE):
-        key = (key ^ u64(row[cell])) * u64(0x9E3779B97F4A7C15)
-        key = swap_bytes(key ^ key >> u64(29)) * u64(0xBF58476D1CE4E5B9)
-        key ^= key >> u64(32)
-    return i64(key)
+        key ^= draw(row[cell], cell)
+    return key
 
 
 @rule
