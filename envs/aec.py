@@ -18,12 +18,21 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
     """Agents take turns. In a simultaneous game they submit in seat order, and none sees a round before it is over."""
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        begin(self.tables, seed, options)
+        tables = self.tables
+        if seed is None and options is None:  # the usual reset takes one call, which also observes
+            observation, mask = tables.blank.copy(), tables.blank_mask.copy()
+            length, seat = tables.fast.restart_and_observe(tables.arrays, observation, mask)
+            if length > tables.room:
+                tables.grow_logs(length)
+            tables.started = True
+            ahead = {"observation": observation, "action_mask": mask} if tables.box is None else observation
+        else:
+            begin(tables, seed, options)
+            seat, ahead = tables.turn.item(), None
         self._seat_agents(self.possible_agents)
-        if self.game.players_leave and self.tables.status[0] == LIVE:
-            leavers = self._leavers()  # a game may start from a state
-            self._seat_agents([agent for agent in self.agents if agent not in leavers])
-        self.agent_selection = self.possible_agents[self.tables.turn.item()]
+        if self.game.players_leave and tables.status.item() == LIVE and (leavers := self._leavers()):
+            self._seat_agents([agent for agent in self.agents if agent not in leavers])  # it started from a state
+        self.agent_selection, self._ahead = self.possible_agents[seat], ahead
         if self.render_mode == "human":
             self.render()
 
@@ -77,7 +86,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         if tables.on_illegal == "raise":
             tables.refuse_illegal(tables.all, array([action], tables.action_dtype))
         observation, mask = tables.blank.copy(), tables.blank_mask.copy()
-        length, status, turn, owed = tables.fast.play_and_observe(tables.arrays, action, observation, mask)
+        length, status, seat, owed = tables.fast.play_and_observe(tables.arrays, action, observation, mask)
         if length > tables.room:
             tables.grow_logs(length)
         self._cumulative_rewards[self.agent_selection] = 0.0
@@ -87,13 +96,13 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
                 self._cumulative_rewards[agent] += reward
         if status > HELD or self.game.players_leave:
             self._done = self._flag_ends(status, self.terminations, self.truncations, self.infos)
-        if self._done:
-            self.agent_selection, self._ahead = self._next_done(), None
-            if status > HELD and tables.on_end:
-                tables.on_end([0], False)
-        else:
-            self.agent_selection = self.possible_agents[turn]
-            self._ahead = {"observation": observation, "action_mask": mask} if tables.box is None else observation
+        observed = self.possible_agents[seat]
+        self._ahead = {"observation": observation, "action_mask": mask} if tables.box is None else observation
+        if self._done and (observed not in self._done or status <= HELD):
+            observed, self._ahead = self._next_done(), None
+        self.agent_selection = observed
+        if status > HELD and tables.on_end:
+            tables.on_end([0], False)
         if self.render_mode == "human":
             self.render()
 
@@ -117,7 +126,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self.agents.remove(agent)
         self._done.remove(agent)
         del self.terminations[agent], self.truncations[agent], self.infos[agent], self._cumulative_rewards[agent]
-        self.rewards = {}
+        self.rewards, self._ahead = {}, None
         for other in self.agents:
             self.rewards[other] = 0.0
         if self.agents:

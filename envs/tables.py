@@ -67,8 +67,7 @@ def _compiled_loops(rules: Any, label: str, seats: int) -> Kernels:
 
 @functools.cache
 def _pinned_loops(kernels: Kernels, log_dtype: Any, observation_dtype: Any) -> Pinned:
-    names = "restart play observe step random_actions play_one observe_one play_and_observe mask_round rebuild"
-    return Pinned(kernels, *names.split())
+    return Pinned(kernels)
 
 
 class Tables:

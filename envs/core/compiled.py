@@ -28,7 +28,7 @@ def _tree_kernels(rules: Any, label: str) -> Kernels:
 
 @functools.cache
 def _pinned_tree(kernels: Kernels, observation_dtype: Any) -> Pinned:
-    return Pinned(kernels, "allows", "deal", "deal_all", "observe", "reward")
+    return Pinned(kernels)
 
 
 def _rebuild(kind: type[Game], parameters: dict[str, Any]) -> Game:
@@ -137,12 +137,10 @@ class CompiledState(State):
         return [self._player] if self._player >= 0 else []
 
     def sample_chance(self, rng: Randomness = None) -> None:
-        game, row = self._game, self._row
+        game, row, history = self._game, self._row, self._history
         while self._player == CHANCE:
             outcomes, deal_all = _DEALT[:], game._fast.deal_all
-            self._history += outcomes[
-                : deal_all(row, game._params, game._seats, as_key(rng), len(self._history), outcomes)
-            ]
+            history += outcomes[: deal_all(row, game._params, game._seats, as_key(rng), len(history), outcomes)].tolist()
             self._player = row[PLAYER]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:

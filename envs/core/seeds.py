@@ -39,9 +39,9 @@ def as_key(source: Any) -> int:
     if not callable(uniform):
         return draw(*seed_words(checked_seed(source)))
     value = uniform()
-    if not 0 <= value <= 1:
+    if not 0.0 <= value <= 1.0:
         raise SpecError(f"A random source must return floats from 0 to 1, not {shown(value)}.")
-    return int(value * (2**63 - 1024))
+    return int(value * (2.0**63 - 1024))
 
 
 def _fill_units(keys: Any, first: int, out: Any) -> None:

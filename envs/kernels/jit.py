@@ -119,9 +119,11 @@ class Kernels:
         self._label, self._compiled, self._nogil = label, compiled, template.RELEASE_GIL
         self._scope = vars(template) | bindings
         origin = "_".join(_name(value) for value in bindings.values())
+        self.names: list[str] = []  # of those that Python may call
         for name, value in vars(template).items():
             if isinstance(value, FunctionType) and value.__module__ == template.__name__ and name not in bindings:
                 self._scope[name] = _copy(value, self._scope, origin.replace(".", "_"))
+                self.names += [] if name.startswith("_") else [name]
                 if compiled:
                     register_jitable(forceinline=True, **OPTIONS)(self._scope[name])
 
@@ -134,14 +136,14 @@ class Kernels:
 
 
 class Pinned:
-    """The named kernels, each `pinned` at its first call. Callers must keep to those types, layouts included."""
+    """The same kernels, each `pinned` at its first call. Callers must keep to those types, layouts included."""
 
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
 
-    def __init__(self, kernels: Kernels, *names: str) -> None:
-        for name in names:
+    def __init__(self, kernels: Kernels) -> None:
+        for name in kernels.names:
             setattr(self, name, functools.partial(self._first_call, kernels, name))
 
     def _first_call(self, kernels: Kernels, name: str, *arguments: Any) -> Any:

@@ -262,11 +262,23 @@ def observe_one(arrays: Any, seat: int, observation: Any, mask: Any) -> None:
     _show(_table(arrays, 0), seat, observation.reshape(observation.size), mask)
 
 
+def restart_and_observe(arrays: Any, observation: Any, mask: Any) -> tuple[int, int]:
+    """`restart` table 0 and `observe_one` for the seat to act. Returns the log's length and that seat."""
+    table = _table(arrays, 0)
+    _begin_next(table)
+    observe_one(arrays, table.book[TURN], observation, mask)
+    return int(table.book[LENGTH]), int(table.book[TURN])
+
+
 def play_and_observe(arrays: Any, action: int, observation: Any, mask: Any) -> tuple[int, int, int, bool]:
-    """`play_one`, and if the game goes on, `observe_one` for the seat to act."""
+    """`play_one`, then `observe_one` for the seat to act, or at the end for the one after the mover.
+
+    Returns what `play_one` does, with the seat that was observed.
+    """
+    mover = _table(arrays, 0).book[TURN]
     length, status, seat, owed = play_one(arrays, action)
-    if status == LIVE:
-        observe_one(arrays, seat, observation, mask)
+    seat = seat if status == LIVE else int(mover + 1) % SEATS
+    observe_one(arrays, seat, observation, mask)
     return length, status, seat, owed
 
 
