@@ -1,6 +1,7 @@
 """PettingZoo's agent-by-agent API."""
 
 from collections.abc import Iterator
+from operator import index
 from typing import Any
 
 from numpy import array, int64  # by name, since `np.` costs a slow look-up in every step
@@ -30,7 +31,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             begin(tables, seed, options)
             seat, ahead = tables.turn.item(), None
         self._seat_agents(self.possible_agents)
-        if self.game.players_leave and tables.status.item() == LIVE and (leavers := self._leavers()):
+        if self._players_leave and tables.status.item() == LIVE and (leavers := self._leavers()):
             self._seat_agents([agent for agent in self.agents if agent not in leavers])  # it started from a state
         self.agent_selection, self._ahead = self.possible_agents[seat], ahead
         if self.render_mode == "human":
@@ -80,29 +81,26 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             return
         tables = self.tables
         if type(action) is int64:
-            action = int(action)
+            action = index(action)
         if type(action) is not int or not 0 <= action < tables.action_count:
             action = checked_action(tables, action)
         if tables.on_illegal == "raise":
             tables.refuse_illegal(tables.all, array([action], tables.action_dtype))
         observation, mask = tables.blank.copy(), tables.blank_mask.copy()
-        length, status, seat, owed = tables.fast.play_and_observe(tables.arrays, action, observation, mask)
+        play = tables.fast.play_and_observe  # calling it as an attribute would first search the classes for a method
+        length, status, seat, owed = play(tables.arrays, action, observation, mask)
         if length > tables.room:
             tables.grow_logs(length)
         self._cumulative_rewards[self.agent_selection] = 0.0
+        self._ahead = {"observation": observation, "action_mask": mask} if tables.box is None else observation
         if owed or self._paid:
             self.rewards, self._paid = self._collect(), owed
-            for agent, reward in self.rewards.items():
-                self._cumulative_rewards[agent] += reward
-        if status > HELD or self.game.players_leave:
-            self._done = self._flag_ends(status, self.terminations, self.truncations, self.infos)
-        observed = self.possible_agents[seat]
-        self._ahead = {"observation": observation, "action_mask": mask} if tables.box is None else observation
-        if self._done and (observed not in self._done or status <= HELD):
-            observed, self._ahead = self._next_done(), None
-        self.agent_selection = observed
-        if status > HELD and tables.on_end:
-            tables.on_end([0], False)
+            for agent in self.agents:
+                self._cumulative_rewards[agent] += self.rewards[agent]
+        if status == LIVE and not self._players_leave:
+            self.agent_selection = self.possible_agents[seat]
+        else:
+            self._select_done(status, self.possible_agents[seat])
         if self.render_mode == "human":
             self.render()
 
@@ -111,13 +109,15 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             return self.last()[0]
         return super().observe(agent)
 
-    def _next_done(self) -> str:
-        """Going round the table from the agent that just moved, the first whose episode is over."""
-        mover = self._seats[self.agent_selection]
-        for agent in self._done:
-            if self._seats[agent] > mover:
-                return agent
-        return self._done[0]
+    def _select_done(self, status: int, observed: str) -> None:
+        """Going round the table from the mover, select the first agent whose episode is over, or else the next actor."""
+        self._done = done = self._flag_ends(status, self.terminations, self.truncations, self.infos)
+        if done and observed not in done:
+            later = [agent for agent in done if self._seats[agent] > self._seats[self.agent_selection]]
+            observed, self._ahead = (later or done)[0], None
+        self.agent_selection = observed
+        if status > HELD and self.tables.on_end:
+            self.tables.on_end([0], False)
 
     def _retire(self, action: Any) -> None:
         agent = self.agent_selection

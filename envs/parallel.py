@@ -64,7 +64,7 @@ class GameParallelEnv(Agents, ParallelEnv):  # type: ignore[misc]
         infos: ByAgent = {}
         for agent in agents:
             infos[agent] = {}
-        if status > HELD or self.game.players_leave:
+        if status > HELD or self._players_leave:
             done = self._flag_ends(status, terminations, truncations, infos)
             self.agents = [agent for agent in agents if agent not in done]
         for seat in offenders[1:]:  # only the first has been charged, and the others must not gain from it

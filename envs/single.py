@@ -90,6 +90,7 @@ class Agents:
         self.agents: list[str] = []
         self.observation_spaces = {agent: spaces.agent_observation_space(game) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.action_space(game) for agent in self.possible_agents}
+        self._players_leave = game.players_leave
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
 
     def _seat(self, agent: str) -> int:
@@ -106,9 +107,7 @@ class Agents:
 
     def observe(self, agent: str) -> Any:
         """An agent's observation and mask. The mask is all zeros unless it is that agent's turn."""
-        tables = self.tables
-        if not tables.started:
-            tables.require_episode()
+        self.tables.require_episode()
         return self._observe(self._seat(agent))
 
     def _observe(self, seat: int) -> Any:
@@ -129,7 +128,7 @@ class Agents:
 
     def _flag_ends(self, status: int, terminations: Flags, truncations: Flags, infos: dict[str, Any]) -> list[str]:
         """Mark the agents whose episode is over, and return them. A limit cuts off only those that are still in."""
-        leavers = self._leavers() if self.game.players_leave else []
+        leavers = self._leavers() if self._players_leave else []
         done = self.agents.copy() if status > HELD else leavers
         reason, offender = self.tables.reason(0), self.tables.turn.item()  # at the end only an offender has the turn
         for agent in done:

@@ -90,14 +90,14 @@ class Tables:
             self.kernels, self.params = _compiled_loops(game.rules, game.label, self.seats), game.params
             self.fast: Any = _pinned_loops(self.kernels, np.dtype(game.log_dtype), self._dtype)
             self._row: tuple[int, Any, Any] = game.row_size, np.int64, game.log_dtype
-            self._left_cell = game.left_cell
+            self._left_cell, self._reasons = game.left_cell, game.game_type.terminal_reasons
             self._reserve = 1 + game.max_chance_nodes_in_history()
         else:
             adapter = Adapter(game)
             self.fast = self.kernels = Kernels(loops, "", compiled=False, rules=adapter, SEATS=self.seats, **UNCOMPILED)
             self.params = np.zeros(1, np.int64)
             self._row = adapter.row_size, object, self.action_dtype
-            self._left_cell = GONE
+            self._left_cell, self._reasons = GONE, ()
             self._reserve = 1 + MAX_CHANCE_RUN * (game.game_type.chance_mode != ChanceMode.DETERMINISTIC)
         self._output_size = (self.seats + 1) * self.observation_size * self._dtype.itemsize + self.action_count
         own_size = 8 * self._row[0] + 4 * self._reserve * np.dtype(self._row[2]).itemsize
@@ -309,12 +309,10 @@ class Tables:
 
     def reason(self, index: int) -> str | None:
         """Why a table's episode ended."""
-        status = self.status.item(index)
-        if status not in (book.TERMINATED, book.TRUNCATED) or self.rows.item(index, PLAYER) != TERMINAL:
+        status, rows = self.status.item(index), self.rows
+        if status != book.TERMINATED and (status != book.TRUNCATED or rows.item(index, PLAYER) != TERMINAL):
             return STOP_REASONS.get(status)
-        if self.rows.dtype.hasobject:
-            return self.state(index).terminal_reason()
-        return str(self.game.game_type.terminal_reasons[self.rows.item(index, REASON)])
+        return self._reasons[rows.item(index, REASON)] if self._reasons else self.state(index).terminal_reason()
 
     def ends(self, which: Any) -> Indices:
         """Each table's status, where an episode that reached the rules' own time limit counts as TERMINATED."""

@@ -140,7 +140,9 @@ class CompiledState(State):
         game, row, history = self._game, self._row, self._history
         while self._player == CHANCE:
             outcomes, deal_all = _DEALT[:], game._fast.deal_all
-            history += outcomes[: deal_all(row, game._params, game._seats, as_key(rng), len(history), outcomes)].tolist()
+            history += outcomes[
+                : deal_all(row, game._params, game._seats, as_key(rng), len(history), outcomes)
+            ].tolist()
             self._player = row[PLAYER]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:

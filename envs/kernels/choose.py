@@ -9,8 +9,6 @@ from .jit import UNBOUND
 from .row import Row, as_row, fill
 from .streams import seat_key
 
-RELEASE_GIL = True
-
 # (row, params, settings, a scratch row, 63 random bits) -> (the action, a number that explains it)
 Chooser = Callable[[Row, Row, Any, Row, int], tuple[int, float]]
 # (summary, params, settings, the seat, one step of the history) -> None

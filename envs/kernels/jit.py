@@ -112,11 +112,12 @@ def _name(value: Any) -> str:
 class Kernels:
     """A template's functions with its free globals bound. Each compiles when it is first used.
 
-    With `compiled=False` the same source runs as plain Python, which is how games written in Python use it.
+    With `compiled=False` the same source runs as plain Python, which is how games written in Python use it. The
+    template's `KEEP_GIL` names the kernels whose calls are shorter than handing the interpreter's lock over.
     """
 
     def __init__(self, template: ModuleType, label: str, *, compiled: bool = True, **bindings: Any) -> None:
-        self._label, self._compiled, self._nogil = label, compiled, template.RELEASE_GIL
+        self._label, self._compiled, self._keeps_gil = label, compiled, getattr(template, "KEEP_GIL", ())
         self._scope = vars(template) | bindings
         origin = "_".join(_name(value) for value in bindings.values())
         self.names: list[str] = []  # of those that Python may call
@@ -131,7 +132,9 @@ class Kernels:
         if name.startswith("_"):
             raise AttributeError(name)
         function = self._scope[name]
-        setattr(self, name, kernel(function, self._label, nogil=self._nogil) if self._compiled else function)
+        setattr(
+            self, name, kernel(function, self._label, nogil=name not in self._keeps_gil) if self._compiled else function
+        )
         return getattr(self, name)
 
 

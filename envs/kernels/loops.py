@@ -40,7 +40,7 @@ from .memory import fetch_bytes, wipe
 from .row import CHANCE, COUNT, FIRST, PLAYER, REASON, TERMINAL, Row, Rules, pick
 from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key
 
-RELEASE_GIL = True
+KEEP_GIL = ("play_one", "observe_one", "restart_and_observe", "play_and_observe", "mask_round")
 BLOCK_TABLES, BLOCK_NUMBERS = 32, 2**16  # outputs are cleared in blocks, which stay in the cache until they are written
 AHEAD = 3  # how many tables early their memory is fetched
 SHORT, MEDIUM = 512, 1280  # bytes. A step touches all of a medium row, and mostly the front of a longer one

@@ -11,7 +11,7 @@ from .jit import UNBOUND
 from .row import CHANCE, INVALID, PLAYER, Row, Rules, as_row
 from .streams import draw
 
-RELEASE_GIL = False  # each call is shorter than handing the lock over
+KEEP_GIL = ("start", "allows", "apply", "deal", "deal_all", "reward", "observe", "resample")
 rules: Rules = UNBOUND
 
 

@@ -12,7 +12,6 @@ from ..kernels.jit import UNBOUND
 from ..kernels.row import CHANCE, COUNT, FIRST, PLAYER, TERMINAL, Row, Rules
 from ..kernels.streams import below, draw
 
-RELEASE_GIL = True
 rules: Rules = UNBOUND
 rows: Any = UNBOUND
 estimate: Any = UNBOUND

@@ -13,7 +13,6 @@ from ..kernels.jit import UNBOUND
 from ..kernels.row import CHANCE, COUNT, FIRST, PLAYER, TERMINAL, Row, Rules, fill, pick
 from ..kernels.streams import below, draw, unit
 
-RELEASE_GIL = True
 rules: Rules = UNBOUND
 rows: Any = UNBOUND
 

@@ -5,7 +5,6 @@ from typing import Any
 from ...envs.kernels.jit import UNBOUND
 from ...envs.kernels.row import COUNT, FIRST, PLAYER, Row, Rules
 
-RELEASE_GIL = True
 rules: Rules = UNBOUND
 
 
