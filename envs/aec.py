@@ -110,7 +110,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         return super().observe(agent)
 
     def _select_done(self, status: int, observed: str) -> None:
-        """Going round the table from the mover, select the first agent whose episode is over, or else the next actor."""
+        """Going round the table from the mover, select the first agent that is done, or else the next actor."""
         self._done = done = self._flag_ends(status, self.terminations, self.truncations, self.infos)
         if done and observed not in done:
             later = [agent for agent in done if self._seats[agent] > self._seats[self.agent_selection]]

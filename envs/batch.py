@@ -135,7 +135,7 @@ class BatchEnv:
     def has_left(self) -> NDArray[np.bool_]:
         """[n, seats] The seats that are out of each environment's current episode."""
         self.tables.require_episode()
-        return np.asarray(self.tables.has_left(self.tables.all[:, None], np.arange(self.tables.seats)))
+        return np.asarray(self.tables.gone()[:, None] >> np.arange(self.tables.seats) & 1 == 1)
 
     def game_state(self, index: int) -> State:
         """A copy of one environment's game, hidden parts included."""

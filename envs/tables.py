@@ -319,10 +319,9 @@ class Tables:
         status = self.status[which]
         return np.where((status == book.TRUNCATED) & (self.rows[which, PLAYER] == TERMINAL), book.TERMINATED, status)
 
-    def has_left(self, which: Any, seats: Any) -> Any:
-        """Whether these seats are out of the games at these tables."""
-        gone = self.rows[which, self._left_cell] * self.game.players_leave
-        return np.asarray(gone, np.int64) >> seats & 1 == 1
+    def gone(self) -> Indices:
+        """For each table, a bit for each seat that is out of its game."""
+        return self.rows[:, self._left_cell].astype(WHOLE) if self.game.players_leave else np.zeros(self.count, WHOLE)
 
     def leavers(self, index: int) -> int:
         """A bit for each seat that is out of a table's game."""

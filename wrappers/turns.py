@@ -3,8 +3,9 @@
 from typing import Any
 
 from ..envs.kernels.bits import u64
-from ..envs.kernels.book import HELD, LIVE, STATUS, TURN
+from ..envs.kernels.book import HELD, LEFT, LIVE, STATUS, TRUNCATED, TURN
 from ..envs.kernels.jit import kernel
+from ..envs.kernels.row import TERMINAL
 
 
 def _move_on(turns: Any, seats: Any, which: Any, cycle: int, players: int, fixed: int) -> None:
@@ -23,6 +24,12 @@ def _list_waiting(books: Any, seats: Any, out: Any) -> int:
     return count
 
 
+def _stop_without_learner(books: Any, seats: Any, gone: Any) -> None:
+    for index in range(len(books)):
+        if books[index, STATUS] in (LIVE, TRUNCATED) and gone[index] >> seats[index] & 1:
+            books[index, STATUS], books[index, TURN] = LEFT, TERMINAL
+
+
 def _hold_ended(books: Any, seats: Any, which: Any) -> None:
     for index in which:
         if books[index, STATUS] != LIVE:
@@ -39,3 +46,4 @@ def _pay(owed: Any, seats: Any, scale: float, out: Any) -> None:
 LABEL = "play against an opponent"
 move_on, list_waiting = kernel(_move_on, LABEL), kernel(_list_waiting, LABEL)
 hold_ended, pay = kernel(_hold_ended, LABEL), kernel(_pay, LABEL)
+stop_without_learner = kernel(_stop_without_learner, LABEL)

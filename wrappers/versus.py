@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs import TERMINAL, Game, PlayerError, Snapshot, SpecError, load_opponent
+from ..envs import Game, PlayerError, Snapshot, SpecError, load_opponent
 from ..envs import snapshot as snapshots
 from ..envs.core.errors import whole
 from ..envs.core.parameters import Parameter
 from ..envs.core.registry import load_for
-from ..envs.kernels.book import FORFEITED, HELD, LEFT, LIVE, TRUNCATED
+from ..envs.kernels.book import FORFEITED, HELD, LIVE
 from ..envs.single import begin
 from ..envs.tables import Indices, Tables
 from . import turns
@@ -95,9 +95,7 @@ class Versus:
         """The tables at which an opponent is to act. Nobody plays on once the learner is out."""
         tables = self.tables
         if self.game.players_leave:
-            unfinished = (tables.status == LIVE) | (tables.status == TRUNCATED)
-            out = unfinished & tables.has_left(tables.all, self.seats)
-            tables.status[out], tables.turn[out] = LEFT, TERMINAL
+            turns.stop_without_learner(tables.books, self.seats, tables.gone())
         return self._listed[: turns.list_waiting(tables.books, self.seats, self._listed)]
 
     def _reply(self) -> None:

@@ -6,10 +6,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kernels.jit import kernel
 from .errors import IllegalAction, SpecError, shown
 from .seeds import units
 
 MAX_SIZE, MAX_BOUND = 256, 1e9
+LOW, HIGH, TOLERATED = range(3)
+
+
+def _round(vectors: Any, bounds: Any, out: Any) -> int:
+    """Round each vector to float32 and into the box. Return the first that is outside it, or -1."""
+    for at in range(len(vectors)):
+        for index in range(vectors.shape[1]):
+            number = np.float32(vectors[at, index])
+            if not bounds[LOW, index] <= number <= bounds[TOLERATED, index]:
+                return at
+            out[at, index] = bounds[HIGH, index] if number > bounds[HIGH, index] else number
+    return -1
+
+
+_round_kernel = kernel(_round, "continuous actions")
 
 
 class ActionBox:
@@ -25,7 +41,7 @@ class ActionBox:
                 f"not {shown(low)} and {shown(high)}."
             )
         # Trainers scale an action as low + share * (high - low), which in float32 can round to just above `high`.
-        self._top = np.maximum(self.high, self.low + (self.high - self.low))
+        self._bounds = np.array([self.low, self.high, np.maximum(self.high, self.low + (self.high - self.low))])
         self.marker = 1 << 32 * self.size
         self.id_dtype: Any = np.int64 if self.size == 1 else object
 
@@ -41,13 +57,13 @@ class ActionBox:
             if count == 1 and isinstance(vectors, list) and len(vectors) == 1:
                 raise IllegalAction(f"An action is {each}, not {shown(vectors[0])}.")
             raise IllegalAction(f"Give {count} actions, each {each}, not {shown(vectors)}.")
-        with np.errstate(over="ignore"):
-            rounded = np.ascontiguousarray(given, "<f4").reshape(count, self.size)
-        if not (inside := (self.low <= rounded) & (rounded <= self._top)).all():
-            at = int(np.argmin(inside.all(axis=1)))
+        wide, rounded = (
+            np.array(given, np.float64, order="C").reshape(count, self.size),
+            np.empty((count, self.size), "<f4"),
+        )
+        if (at := _round_kernel(wide, self._bounds, rounded)) >= 0:
             where = f" of environment {at}" if count > 1 else ""
             raise IllegalAction(f"Action {shown(given[at].tolist())}{where} is outside the action space, {self}.")
-        rounded = np.where(rounded > self.high, self.high, rounded)
         if self.size == 1:
             return np.asarray(rounded.view("<u4")[:, 0] + np.int64(self.marker))
         return np.array([int.from_bytes(row.tobytes(), "little") + self.marker for row in rounded], object)

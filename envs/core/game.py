@@ -211,8 +211,12 @@ class Game(ABC):
     def __hash__(self) -> int:
         return hash(self.identity)
 
+    @cached_property
+    def _text(self) -> str:
+        return str(self.spec)  # which holds all of a payoff table
+
     def __str__(self) -> str:
-        return str(self.spec)
+        return self._text
 
     def __repr__(self) -> str:
         return f"load_game({str(self)!r})"

@@ -180,8 +180,8 @@ def _next_table(arrays: Any, which: Any, at: int) -> Table:
 
 def restart(arrays: Any, which: Any) -> int:
     longest = 0
-    for index in which:
-        table = _table(arrays, index)
+    for at in range(len(which)):
+        table = _next_table(arrays, which, at)
         _begin_next(table)
         longest = max(longest, table.book[LENGTH])
     return longest
