@@ -42,7 +42,7 @@ def _limited(measure: Callable[[], list[tuple[float, float]]], seconds: float) -
     return [figure(value) + f" (over {limit:g})" * (value > limit) for value, limit in measure()]
 
 
-_GRIDS = [
+GRIDS = [
     grid
     for module in pkgutil.iter_modules(sizes.__path__)
     for grid in importlib.import_module(f"{sizes.__name__}.{module.name}").GRIDS
@@ -63,6 +63,6 @@ TABLES = [
             grid.columns,
             {title: functools.partial(_sized, grid, calls) for title, calls in grid.rows.items()},
         )
-        for grid in _GRIDS
+        for grid in GRIDS
     ),
 ]

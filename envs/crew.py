@@ -8,7 +8,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ from numba.extending import intrinsic
 from .kernels.jit import kernel
 
 POSTED, DONE = 0, 16  # a hand's counters, in different lines of the cache
-PATIENCE = 2**19  # looks at a counter before sleeping: about a tenth of a millisecond
-GRACE = 2**13  # further looks after a job is posted, in which the poster lets go of the interpreter lock
+PATIENCE = 2**18  # looks at a counter before sleeping: about a tenth of a millisecond
+GRACE = 2**13  # further looks after a job is posted, in which the poster lets go of the interpreter's lock
+LONGEST_REST = 256
 
 
 def _load_afresh(context: Any, cells: Any, index: Any) -> Any:
@@ -35,62 +36,81 @@ def _load_afresh(context: Any, cells: Any, index: Any) -> Any:
 _look: Any = intrinsic(_load_afresh)
 
 
-def _watch(counters: Any, done: int, patience: int) -> None:
-    """A hand, which has `done` that many jobs, waits for the next. With -1, the poster waits for the hand."""
-    if done >= 0:
-        counters[DONE] = done
-    for _ in range(patience):
-        if (_look(counters, POSTED) > _look(counters, DONE)) == (done >= 0):
-            break
-    for _ in range(min(patience, GRACE) * (done >= 0)):
-        _look(counters, POSTED)
+def _watch(counters: Any, index: int, number: int, looks: int) -> bool:
+    """Whether a counter reaches `number` in time. A hand first says that it is done, now that it holds no lock."""
+    if index == POSTED:
+        counters[DONE] = number - 1
+    for _ in range(looks):
+        if _look(counters, index) >= number:
+            for _ in range(GRACE if index == POSTED else 0):
+                _look(counters, index)
+            return True
+    return False
 
 
 _watch_kernel = kernel(_watch, "threads")
 
 
-def _work(jobs: "SimpleQueue[Any]", counters: Any, patience: int) -> None:
-    done = 0
+class _Watcher:
+    """Watching in vain wastes a core that the other side may need, so each time it does, it sits out more turns."""
+
+    def __init__(self, counters: Any, index: int) -> None:
+        self._counters, self._index, self._rest, self._resting = counters, index, 0, 0
+
+    def wait(self, number: int) -> None:
+        if _watch_kernel(self._counters, self._index, number, 0 if self._resting else PATIENCE):
+            self._rest //= 2
+        elif self._resting:
+            self._resting -= 1
+        else:
+            self._resting, self._rest = self._rest, min(2 * self._rest + 1, LONGEST_REST)
+
+
+def _answer(function: Callable[..., Any], arguments: Sequence[Any], answers: "SimpleQueue[Any]") -> None:
+    try:
+        answers.put((function(*arguments), None))
+    except BaseException as error:
+        answers.put((None, error))
+
+
+def _work(jobs: "SimpleQueue[Any]", watcher: _Watcher) -> None:
     while job := jobs.get():
-        function, arguments, answers = job
-        try:
-            answers.put((function(*arguments), None))
-        except BaseException as error:
-            answers.put((None, error))
-        del job, function, arguments, answers  # they would keep their arrays, and the crew, alive
-        done += 1
-        _watch_kernel(counters, done, patience)
+        _answer(*job[1:])
+        number, job = job[0], None  # the job would keep its arrays, and the crew, alive
+        watcher.wait(number + 1)
 
 
-def _dismiss(hands: list[tuple["SimpleQueue[Any]", Any]]) -> None:
-    for jobs, _ in hands:
+def _dismiss(queues: list["SimpleQueue[Any]"]) -> None:
+    for jobs in queues:
         jobs.put(None)
 
 
 class Crew:
-    """The calling thread and `size - 1` others, which end when the crew is dropped."""
+    """The calling thread and `size - 1` hands, which end when the crew is dropped."""
 
     def __init__(self, size: int) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.process, self._patience = os.getpid(), PATIENCE * (size <= cores)
-        self._hands = [(SimpleQueue[Any](), np.zeros(2 * DONE, np.int64)) for _ in range(size - 1)]
-        weakref.finalize(self, _dismiss, self._hands)
-        for hand in self._hands:
-            threading.Thread(target=_work, name="gamelab", args=(*hand, self._patience), daemon=True).start()
+        self.process, self._number = os.getpid(), 0
+        self._queues = [SimpleQueue[Any]() for _ in range(size - 1)]
+        self._counters = list(np.zeros((size - 1, 2 * DONE), np.int64))
+        self._watchers = [_Watcher(counters, DONE) for counters in self._counters]
+        weakref.finalize(self, _dismiss, self._queues)
+        for jobs, counters in zip(self._queues, self._counters, strict=True):
+            threading.Thread(target=_work, name="gamelab", args=(jobs, _Watcher(counters, POSTED)), daemon=True).start()
 
     def run(self, function: Callable[..., Any], parts: Sequence[Sequence[Any]]) -> list[Any]:
         """Call `function(*part)` for each of `size` parts, and return the results in no particular order."""
-        answers = SimpleQueue[Any]()
-        for (jobs, counters), part in zip(self._hands, parts[1:], strict=True):
-            jobs.put((function, part, answers))
-            counters[POSTED] += 1
-        try:
-            own = function(*parts[0])
-        finally:
-            for _, counters in self._hands:
-                _watch_kernel(counters, -1, self._patience)
-            others = [answers.get() for _ in self._hands]
-        for _, error in others:
+        answers, self._number = SimpleQueue[Any](), self._number + 1
+        for jobs, counters, part in zip(self._queues, self._counters, parts[1:], strict=True):
+            jobs.put((self._number, function, part, answers))
+            counters[POSTED] = self._number
+        _answer(function, parts[0], answers)
+        for jobs, watcher in zip(self._queues, self._watchers, strict=True):
+            try:
+                _answer(*jobs.get_nowait()[1:])  # its hand has not come for it, perhaps for want of a core
+            except Empty:
+                watcher.wait(self._number)
+        outcomes = [answers.get() for _ in parts]
+        for _, error in outcomes:
             if error:
                 raise error
-        return [own, *(result for result, _ in others)]
+        return [result for result, _ in outcomes]
