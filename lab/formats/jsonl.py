@@ -52,6 +52,7 @@ class _Checkpoint(Checkpoint, frozen=True, array_like=False): ...
 
 
 class _Step(Step, frozen=True, array_like=False):
+    observation: Any
     after: _Checkpoint
 
 
@@ -106,7 +107,7 @@ def write(reader: Reader, record: Record, number: int) -> Iterator[str]:
         setup.name,
         setup.game,
         setup.version,
-        _is_verified(reader, record),
+        verified := _is_verified(reader, record),
         [_as(_Seat, seat, token=None) for seat in setup.seats],
         _as(_Limits, setup.limits),
         setup.public_moves,
@@ -128,7 +129,10 @@ def write(reader: Reader, record: Record, number: int) -> Iterator[str]:
     )
     yield encode(line).decode().removesuffix("]}")
     for index, step in enumerate(reader.steps(record.id, 0, standing.decisions)):
-        yield "," * bool(index) + encode(_as(_Step, step, after=_as(_Checkpoint, step.after))).decode()
+        seen = step.observation if verified else step.view()  # only the rules have checked it
+        yield (
+            "," * bool(index) + encode(_as(_Step, step, observation=seen, after=_as(_Checkpoint, step.after))).decode()
+        )
     yield "]}\n"
 
 

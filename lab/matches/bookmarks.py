@@ -5,7 +5,6 @@ import threading
 from collections import OrderedDict
 from typing import TYPE_CHECKING
 
-from ...envs import State
 from .playout import Playout
 from .records import Birth, Record
 
@@ -28,7 +27,7 @@ class Bookmarks:
         self._lock = threading.Lock()
         self._matches: OrderedDict[int, tuple[Birth, dict[int, Playout]]] = OrderedDict()
 
-    def state(self, reader: "Reader", record: Record, at: int) -> State:
+    def playout(self, reader: "Reader", record: Record, at: int) -> Playout:
         """The game after `at` decisions. What is kept is replaced and never changed, so threads can share it."""
         game = reader.game(record)
         with self._lock:
@@ -47,4 +46,4 @@ class Bookmarks:
             self._matches.move_to_end(record.id)
             if len(self._matches) > KEPT_MATCHES:
                 self._matches.popitem(last=False)
-        return playout.state
+        return playout

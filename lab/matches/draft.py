@@ -67,7 +67,7 @@ class Halt(Exception):
 
 def _require_readable(step: bytes) -> None:
     try:
-        records.decode(Step, step, "The step")
+        records.decode(Step, step, "The step").view()
     except Damaged as error:
         raise Unsupported(f"The game gave values that cannot be stored: {error.__cause__}.") from error
 
@@ -106,8 +106,8 @@ class Draft:
             if draft.standing.status != "ready":
                 break
             seat, note = draft.head.latest.actors[0], choices.get(playout.decisions) if choices else None
-            choice = note(playout.state, seat) if callable(note) else note or Choice(action)
-            draft.add(playout.play(seat, choice._replace(action=action), rest))
+            choice = note(playout.state, seat) if callable(note) else note
+            draft.add(playout.play(seat, choice._replace(action=action) if choice else Choice(action), rest))
         return draft
 
     @property

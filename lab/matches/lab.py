@@ -262,9 +262,8 @@ class Lab(FormatCommands, ProcessCommands, TournamentCommands):
         """Checkpoints `first` to `last` in turn, each checked against the rules before it is given."""
         record = self._reader.record(id)
         last = checkpoint(record, last)
-        return itertools.islice(
-            frames(self._reader, record, viewer(record, seat)), whole("first", first, 0, last), last + 1
-        )
+        seat, first = viewer(record, seat), whole("first", first, 0, last)
+        return itertools.islice(frames(self._reader, record, seat, first), last + 1 - first)
 
     def write_gif(
         self,
@@ -277,7 +276,7 @@ class Lab(FormatCommands, ProcessCommands, TournamentCommands):
         seconds: float = 0.8,
     ) -> None:
         """Draw checkpoints `first` to `last`, each for `seconds`."""
-        path, match = Parameter(str).check("The GIF's path", path), self.replay(id, seat=seat)
+        path, match = Parameter(str).check("The GIF's path", path), self.get(id).seen_by(seat)
         last = match.at if last is None else last
         stretch = self.frames(id, seat=seat, first=first, last=last)
         write_gif(

@@ -195,7 +195,7 @@ class Ledger:
             if record := self._deletable(queries, match, revision):
                 standing = record.head.standing
                 self.end_run(queries, record, standing)
-            queries.delete(match)
+            queries.delete("id", match)
             queries.add_attempt(request.key, Attempt(request.digest, match, standing))
 
     def end_run(self, queries: Queries, record: Runnable, receipt: Standing) -> None:

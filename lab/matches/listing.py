@@ -32,11 +32,11 @@ class Matches(Paged[Match]):
         exact = None if game is None or (isinstance(game, str) and game.isidentifier()) else load_game(game)
         name, identity = (exact.game_type.short_name, exact.identity) if exact else (game, None)
         interrupted = reader.interrupted() if status in ("running", "paused") else []
-        self._reader, self._filter = reader, Filter(name, identity, player, origin, status, interrupted)
+        self._reader, wanted = reader, Filter(name, identity, player, origin, status, interrupted)
         with reader.store.reading() as queries:
+            self._length, self._filter = queries.survey(wanted, most)
             page = queries.page(self._filter, 2**62, 0, min(PAGE, most))
-            self._length = min(most, queries.count(self._filter)) if len(page) == PAGE < most else len(page)
-            if name and not page and not is_game_registered(name) and not queries.count(Filter(name)):
+            if name and not page and not is_game_registered(name) and not queries.count(Filter(name), 1):
                 raise unknown("game", name, registered_games())
         self._first_page = self._matches(page)
 

@@ -107,10 +107,12 @@ def branch(
         if draft.standing.status == "ready":
             draft.add(step)
     _require_whole_prefix(draft, at)
+    inherited = []
+    if any(parent.head.seals):  # a seal covers a seat's memories up to the head, so the parent's is checked there
+        later = reader.steps(parent.id, at, parent.head.standing.decisions)
+        inherited = roster.own_seats(parent, playout.chains_after(parent, later))
     playout.reseed(*streams)
     playout.forget([seat for seat, first in enumerate(since) if first >= at])
-    # A seal covers a seat's memories up to the head, so the parent's is checked there.
-    inherited = roster.own_seats(parent, reader.borrow(parent)) if any(parent.head.seals) else []
     draft.chains = playout.chains
     roster.adopt(draft, {*replaced, *inherited})
     return draft

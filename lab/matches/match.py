@@ -41,7 +41,7 @@ def played(step: Step, number: int, seat: int | None, public: bool) -> Played:
     action = step.action if isinstance(step.action, list) else step.move
     if seat not in (None, step.seat):
         return Played(number, step.seat, action, step.amount) if public else Played(number, step.seat)
-    own = step.observation, step.memory and json.loads(step.memory), step.explanation, step.weights
+    own = step.view(), step.memory and json.loads(step.memory), step.explanation, step.weights
     after = (step.after.chance, step.after.position) if seat is None else (None, None)
     return Played(number, step.seat, action, step.amount, *own, *after)
 
@@ -233,8 +233,8 @@ class Match:
         stop = min(self.at + (self.seat in self.actors), self._record.head.standing.decisions)
         latest = None
         for number, step in enumerate(self._reader.steps(self._record.id, 0, stop)):
-            latest = step.observation if step.seat == self.seat and number <= self.at else latest
-        return latest
+            latest = step if step.seat == self.seat and number <= self.at else latest
+        return latest and latest.view()
 
     @property
     def legal_moves(self) -> list[Move]:
@@ -270,7 +270,9 @@ class Match:
         reader, record = self._reader, self._record
         other = Match(reader, record, self.seat, self.at if at is None else whole("The checkpoint", at, 0, self.at))
         with contextlib.suppress(RulesUnavailable):
-            other._state = reader.kept_state(record, other.at) or reader.bookmarks.state(reader, record, other.at)
+            other._state = (
+                reader.kept_state(record, other.at) or reader.bookmarks.playout(reader, record, other.at).state
+            )
         return other
 
     @cached_property

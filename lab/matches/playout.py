@@ -1,8 +1,10 @@
 """A match's game in memory: making steps, and following recorded ones."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+from msgspec import Raw
 
 from ...envs import Game, IllegalAction, Unsupported
 from ...envs.core.errors import shown
@@ -12,7 +14,7 @@ from ...envs.kernels import streams
 from ...envs.kernels.jit import kernel
 from ...envs.tables import MAX_CHANCE_RUN
 from .errors import Damaged
-from .records import Checkpoint, Record, Step, as_stored
+from .records import Checkpoint, Record, Step, as_stored, encode
 
 _episode_key = kernel(streams.episode_key, "random streams", nogil=False)
 _chance_key = kernel(streams.chance_key, "random streams", nogil=False)
@@ -74,11 +76,10 @@ class Playout:
         self.memories[seat] = memory
         self.decisions += 1
         if memory is not None:
-            link = self.chains.get(seat, b"") + f"{self.decisions} {memory}".encode(errors="replace")
-            self.chains = self.chains | {seat: hashlib.blake2b(link, digest_size=16).digest()}
+            self.chains = _linked(self.chains, seat, self.decisions, memory)
 
     def play(self, seat: int, choice: Choice, script: Iterator[int] | None = None) -> Step:
-        move, observation = self.state.action_to_move(choice.action, seat), self.state.view(seat)
+        move, observation = self.state.action_to_move(choice.action, seat), Raw(encode(self.state.view(seat)))
         self._submit(seat, choice.action, choice.memory)
         action, memory, explanation, weights = choice
         box = self.game.action_box
@@ -109,12 +110,20 @@ class Playout:
         action: Any = step.action
         try:
             _compare("move", (step.move, step.amount), state.action_to_move(action, step.seat))
-            if step.observation != (view := state.view(step.seat)):
-                _compare("observation", step.observation, as_stored(view))
+            if step.observation != Raw(encode(view := state.view(step.seat))):  # equal values can be spelled apart
+                _compare("observation", step.view(), as_stored(view))
             self._submit(step.seat, action, step.memory if number > record.birth.since[step.seat] else None)
             self._reach(step.after)
         except IllegalAction as error:
             raise Damaged(f"Match {record.id} differs from its record at decision {number}: {error}", number) from error
+
+    def chains_after(self, record: Record, steps: Iterable[Step]) -> dict[int, bytes]:
+        """What `chains` would be after following these steps, which takes no rules."""
+        chains, since = self.chains, dict(enumerate(record.birth.since))
+        for number, step in enumerate(steps, self.decisions + 1):
+            if step.memory is not None and number > since.get(step.seat, 0):
+                chains = _linked(chains, step.seat, number, step.memory)
+        return chains
 
     def _reach(self, checkpoint: Checkpoint) -> None:
         state = self.state
@@ -128,6 +137,11 @@ class Playout:
         if self._describe(checkpoint.chance) != checkpoint:
             for field in Checkpoint.__struct_fields__:
                 _compare(field, getattr(checkpoint, field), getattr(self.latest, field))
+
+
+def _linked(chains: dict[int, bytes], seat: int, number: int, memory: str) -> dict[int, bytes]:
+    link = chains.get(seat, b"") + f"{number} {memory}".encode(errors="replace")
+    return chains | {seat: hashlib.blake2b(link, digest_size=16).digest()}
 
 
 def _compare(what: str, recorded: Any, found: Any) -> None:

@@ -154,7 +154,7 @@ class Reader:
 
     def give_back(self, record: Record, playout: Playout) -> None:
         """Keep a game whose every decision is stored, so that the next command need not replay it."""
-        if record.head.standing.status in transitions.OPEN and playout.decisions == record.head.standing.decisions:
+        if playout.decisions == record.head.standing.decisions:
             with self._lock:
                 self._playouts[record.id] = record.birth, playout
                 if len(self._playouts) > KEPT_PLAYOUTS:

@@ -72,11 +72,14 @@ class Step(Stored, frozen=True):
     action: int | list[float]  # a vector in a continuous game
     move: str
     amount: int | None
-    observation: Any
+    observation: msgspec.Raw  # most readers only compare it or pass it on, and decoding it is most of their work
     after: Checkpoint
     memory: str | None = None
     explanation: str | None = None
     weights: dict[str, float] | None = None
+
+    def view(self) -> Any:
+        return decode(object, self.observation, "A recorded observation")
 
 
 class Birth(Stored, frozen=True):

@@ -1,5 +1,6 @@
 """Stepping through a match, and drawing it."""
 
+import itertools
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,22 +40,28 @@ class Frame(NamedTuple):
         return self.view if isinstance(self.view, str) else json.dumps(self.view)
 
 
-def frames(reader: Reader, record: Record, seat: int | None) -> Iterator[Frame]:
+def frames(reader: Reader, record: Record, seat: int | None, first: int) -> Iterator[Frame]:
+    """From checkpoint `first` on."""
+
     def shown(at: int, step: Step) -> Played:
         return played(step, at, seat, record.setup.public_moves and not step.after.mid_round)
 
-    try:
-        playout = reader.start(record)
-    except RulesUnavailable:
+    def recorded() -> Iterator[Frame]:
         view: Any = record.birth.start.position if seat is None else None
         yield Frame(0, None, view, None)
         for at, step in enumerate(reader.steps(record.id, 0, record.head.standing.decisions), 1):
-            view = step.after.position if seat is None else step.observation if step.seat == seat else view
+            view = step.after.position if seat is None else step.view() if step.seat == seat else view
             yield Frame(at, shown(at, step), view, None)
-    else:
+
+    try:
+        playout = reader.bookmarks.playout(reader, record, first - 1) if first else reader.start(record)
+    except RulesUnavailable:
+        yield from itertools.islice(recorded(), first, None)
+        return
+    if not first:
         yield Frame(0, None, playout.state.view(seat), playout.game)
-        for at, step in enumerate(reader.advance(record, playout, record.head.standing.decisions), 1):
-            yield Frame(at, shown(at, step), playout.state.view(seat), playout.game)
+    for step in reader.advance(record, playout, record.head.standing.decisions):
+        yield Frame(playout.decisions, shown(playout.decisions, step), playout.state.view(seat), playout.game)
 
 
 def _draw(frame: Frame, caption: str) -> Any:

@@ -18,7 +18,6 @@ from ...envs.core.spec import Spec, parse_spec
 from . import trust
 from .draft import Draft
 from .errors import SeatRefused
-from .playout import Playout
 from .records import HUMAN, Record, Seat, encode
 
 Players = Sequence[Any] | Mapping[int, Any]
@@ -122,10 +121,10 @@ class Roster:
         match = self._principal, setup.game, setup.limits, birth.seed, birth.episode, birth.created
         return encode([match, seat, setup.seats[seat], birth.since[seat], chains.get(seat)])
 
-    def own_seats(self, record: Record, playout: Playout) -> list[int]:
-        """The seats that carry this user's seal, given the game at the record's head."""
+    def own_seats(self, record: Record, chains: Mapping[int, bytes]) -> list[int]:
+        """The seats that carry this user's seal, given the hashes of their memories at the record's head."""
         seals = enumerate(record.head.seals[: len(record.setup.seats)])
-        return [s for s, seal in seals if seal and trust.is_sealed(self._message(record, s, playout.chains), seal)]
+        return [s for s, seal in seals if seal and trust.is_sealed(self._message(record, s, chains), seal)]
 
     def adopt(self, draft: Draft, seats: Collection[int]) -> None:
         """Have every commit of a draft seal those of these seats that need it."""
@@ -141,7 +140,7 @@ class Roster:
     def players(self, draft: Draft, supplied: Players | None) -> list[Opponent | None]:
         """Each seat's player; None for a seat whose moves come through `act`."""
         record, game = draft.base, draft.playout.game
-        seats, own = record.setup.seats, self.own_seats(record, draft.playout) if record.head.seals else []
+        seats, own = record.setup.seats, self.own_seats(record, draft.playout.chains) if record.head.seals else []
         given = by_seat(supplied, len(seats)) if supplied is not None else {}
         players = [
             self.player(

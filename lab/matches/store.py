@@ -7,13 +7,18 @@ import json
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .database import Database
 from .errors import Damaged, NotFound
 from .records import Birth, Chunk, Head, Record, Setup, Standing, decode, encode
 
+INDEXED_SINCE = 3  # the format version
+FEW = 5000  # matches
+
+# CROSS JOIN fixes which table is walked, and which is looked up.
 _MATCHES = "FROM matches m CROSS JOIN setups s ON s.id = m.setup WHERE s.principal = ?"
+_BY_SETUP = "FROM setups s CROSS JOIN matches m ON s.id = m.setup WHERE s.principal = ?"
 _RECORDS = f"SELECT m.id, s.id, s.digest, controller, m.status, m.revision, birth_sum, head_sum, birth, head {_MATCHES}"
 
 
@@ -30,6 +35,7 @@ class Filter(NamedTuple):
     origin: str | None = None
     status: str | None = None
     interrupted: Sequence[int] = ()  # stored as running, and listed as paused
+    among: str | None = None  # ids, as JSON
 
 
 def _head_sum(match: int, head: bytes) -> int:
@@ -146,19 +152,31 @@ class Queries:
             "instr(replace(s.players, '(', char(10) || '('), replace(?, '(', char(10) || '('))": wanted.player
             and f"\n{wanted.player}\n",
             "m.origin = ?": wanted.origin,
+            "m.id IN (SELECT value FROM json_each(?))": wanted.among,
+            "m.status = ?": None if wanted.interrupted else wanted.status,
         }
         given = {clause: value for clause, value in clauses.items() if value is not None}
-        text, values = "".join(f" AND {clause}" for clause in given), [self.principal, *given.values()]
-        if wanted.status is not None:
-            text += (
-                " AND iif(m.status = 'running' AND m.id IN (SELECT value FROM json_each(?)), 'paused', m.status) = ?"
-            )
+        text, values = "".join(f" AND {clause}" for clause in given), list[Any]([self.principal, *given.values()])
+        if wanted.interrupted:
+            text += """ AND m.status IN ('running', 'paused')
+                AND iif(m.status = 'running' AND m.id IN (SELECT value FROM json_each(?)), 'paused', m.status) = ?"""
             values += [json.dumps(wanted.interrupted), wanted.status]
         return text, values
 
-    def count(self, wanted: Filter) -> int:
+    def _aggregate(self, columns: str, wanted: Filter, most: int) -> list[Any]:
         text, values = self._where(wanted)
-        return sum(count for (count,) in self.rows(f"SELECT count(*) {_MATCHES}{text}", *values))
+        source = _BY_SETUP if self.version >= INDEXED_SINCE else _MATCHES
+        return self.rows(f"SELECT {columns} FROM (SELECT m.id {source}{text} LIMIT ?)", *values, most)
+
+    def count(self, wanted: Filter, most: int) -> int:
+        return sum(count for (count,) in self._aggregate("count(*)", wanted, most))
+
+    def survey(self, wanted: Filter, most: int) -> tuple[int, Filter]:
+        """The count, up to `most`, and the filter for its pages. A few matches are named, to save seeking them."""
+        for count, ids in self._aggregate("count(*), json_group_array(id)", wanted, FEW):
+            if count < FEW:
+                return min(count, most), wanted._replace(among=ids)
+        return self.count(wanted, most), wanted
 
     def page(self, wanted: Filter, below: int, skip: int, most: int) -> list[Record | tuple[int, Damaged]]:
         """Matches with ids under `below`, newest first. A damaged one comes as its id and its error."""
@@ -202,11 +220,14 @@ class Queries:
     def update(self, record: Record, expected: int) -> bool:
         """Store a new head, if the match is still at the expected revision."""
         head, standing = encode(record.head), record.head.standing
-        query = "UPDATE matches SET status = ?, revision = ?, head_sum = ?, head = ? WHERE id = ? AND revision = ?"
-        self.rows(
-            query, standing.status, standing.revision, _head_sum(record.id, head), head.decode(), record.id, expected
-        )
-        return bool(self._connection.changes())
+        values = standing.status, standing.revision, _head_sum(record.id, head), head.decode(), record.id, expected
+        change = "revision = ?2, head_sum = ?3, head = ?4 WHERE id = ?5 AND revision = ?6"
+        # Setting the status writes a page of its index, even if it stays the same.
+        for query in f"UPDATE matches SET {change} AND status = ?1", f"UPDATE matches SET status = ?1, {change}":
+            self.rows(query, *values)
+            if self._connection.changes():
+                return True
+        return False
 
     def append(self, match: int, chunks: Sequence[Chunk]) -> None:
         for chunk in chunks:
@@ -222,10 +243,19 @@ class Queries:
         query = "UPDATE attempts SET receipt = ? WHERE principal = ? AND key = ? AND receipt IS NULL"
         self.rows(query, encode(receipt).decode(), self.principal, key)
 
-    def delete(self, match: int) -> None:
-        """Attempts stay, so that a repeated request cannot bring the match back. They hold nothing of the game."""
-        ((setup,),) = self.rows("DELETE FROM matches WHERE id = ? RETURNING setup", match)
-        self.rows("DELETE FROM steps WHERE match = ?", match)
-        self.rows("DELETE FROM evidence WHERE intent IN (SELECT id FROM intents WHERE match = ?)", match)
-        self.rows("DELETE FROM intents WHERE match = ?", match)
-        self.rows("DELETE FROM setups WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM matches WHERE setup = ?1)", setup)
+    def delete(self, column: Literal["id", "controller"], value: int) -> None:
+        """Remove a match, or a tournament's, with the setups that only they used.
+
+        Attempts stay, so that a repeated request cannot bring a match back. They hold nothing of the game.
+        """
+        chosen = f"FROM matches WHERE {column} = ?"
+        setups = self.rows(f"SELECT DISTINCT +setup {chosen}", value)
+        for query in (
+            f"DELETE FROM steps WHERE match IN (SELECT id {chosen})",
+            f"DELETE FROM evidence WHERE intent IN (SELECT id FROM intents WHERE match IN (SELECT id {chosen}))",
+            f"DELETE FROM intents WHERE match IN (SELECT id {chosen})",
+            f"DELETE {chosen}",
+        ):
+            self.rows(query, value)
+        for (setup,) in setups:
+            self.rows("DELETE FROM setups WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM matches WHERE setup = ?1)", setup)

@@ -17,7 +17,7 @@ Status = Literal["completed", "incomplete", "failed"]
 Measures = dict[str, tuple[int, int]]  # a ratio's two counts, which are summed apart
 
 
-class Played(msgspec.Struct, array_like=True, frozen=True):
+class Played(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Each list has an entry for every seat, or is empty. Records are stored by position: only append fields."""
 
     status: Status

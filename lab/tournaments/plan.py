@@ -69,6 +69,14 @@ class Plan(Stored, frozen=True):
         round_number, index = divmod(pair, len(pairings))
         return Slot(round_number, index, tuple([pairings[index][side] for side in seatings[game]]))
 
+    def count_before(self, number: int, pairings: Sequence[int] | None) -> int:
+        """How many of the first `number` fixtures belong to these pairings, by default to any."""
+        if pairings is None:
+            return number
+        size = self.pair_size
+        rounds, rest = divmod(number, len(self.pairings) * size)
+        return sum(rounds * size + min(size, max(0, rest - pairing * size)) for pairing in pairings)
+
     def line(self, round_number: int) -> Opening | None:
         return self.book[round_number % len(self.book)] if self.book else None
 

@@ -189,6 +189,8 @@ class DaskPool:
             raise missing("Dask", "cluster") from error
         connect: Callable[..., Any] = distributed.Client
         try:
+            # A client that is given a malformed address holds up the interpreter's exit for a minute.
+            distributed.comm.addressing.get_address_host(address)
             self._client = connect(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise LabError(f"Cannot reach the Dask scheduler at {shown(address)}: {error}") from error

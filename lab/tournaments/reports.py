@@ -1,10 +1,11 @@
 """Results as a CSV file, and as one self-contained HTML page."""
 
 import csv
-import dataclasses
 import io
 from html import escape
 from typing import IO, Any
+
+import msgspec
 
 from .layout import Table, game_title, headline, printable, remarks, tables
 from .results import Results
@@ -62,7 +63,7 @@ def write_csv(results: Results, file: IO[Any]) -> None:
     }
     rows = [
         {"table": name, "name": part.name, "opponent": None, "unit": results.unit.name}
-        | _flat(dataclasses.asdict(part))
+        | _flat(msgspec.to_builtins(part))
         for name, some in parts.items()
         for part in some
     ]

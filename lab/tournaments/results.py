@@ -1,8 +1,9 @@
 """What a tournament has shown. `mean`, `low` and `high` are returns per game; `score` has them in the game's unit."""
 
-import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from ..evaluation.units import Estimate, Unit
 from ..process.usage import Usage
@@ -94,7 +95,7 @@ class Results:
 
     def to_dict(self, *, timings: bool = True) -> dict[str, Any]:
         """JSON values. Without the timings, the same tournament always gives the same ones."""
-        data: dict[str, Any] = dataclasses.asdict(self) | {"unit": self.unit.name}
+        data: dict[str, Any] = msgspec.to_builtins(self) | {"unit": self.unit.name}
         if not timings:
             for standing in data["standings"]:
                 del standing["seconds_per_decision"]

@@ -31,6 +31,7 @@ BURST = 60.0
 PATIENCE = 60  # seconds after a burst's end that workers get to return a decision
 LONG = 1.0  # seconds after which a fixture that this process plays goes on as a durable match
 WORTH = 5.0  # seconds of work left for which starting workers pays
+PAIRINGS = 1000  # each commit rewrites every pairing's sums, so it waits for one more lot for this many
 USUAL_WORKERS, MAX_WORKERS = 16, 512
 
 Progress = Callable[[Tournament], None]
@@ -149,6 +150,7 @@ class Run:
     def _fixtures(self, workers: int) -> Iterator[list[Computed]]:
         """The next fixtures, again and again. Each lot is stored, and played to its end, before the next is taken."""
         stage, writer, warm = self._stage, self._writer, False
+        lots = 1 + len(stage.plan.pairings) // PAIRINGS
         while self._one_at_a_time:
             yield [stage.opened(writer.standing.decisions).computed()]
         if workers > 1:  # only now, since a long fixture may have taken the whole burst
@@ -165,8 +167,8 @@ class Run:
                     self._close_pool()
                     _warn(error)
             first, began = writer.standing.decisions, time.time()
-            times = (min(self._deadline, began + seconds) for seconds in (TICK, LONG))
-            yield stage.play(stage.job(first, min(MAX_JOB, stage.plan.total - first), *times))
+            times = (min(self._deadline, began + seconds * lots) for seconds in (TICK, LONG))
+            yield stage.play(stage.job(first, min(MAX_JOB * lots, stage.plan.total - first), *times))
             done, now = writer.standing.decisions, time.time()
             ahead = min((now - began) / (done - first) * (stage.plan.total - done), self._deadline - now)
             if self._spare > 1 and ahead > WORTH and (warm or now - began > WORTH):  # the first lot loads kernels
@@ -207,8 +209,7 @@ class Run:
         if standing.status not in transitions.OPEN:
             with self._reader.store.reading() as queries:
                 usage = intents.totals(queries, record, standing.decisions)
-            playout = self._reader.playout(record, standing.decisions)
-            writer.conclude(record, result_of(record.head, playout, usage if any(usage) else ()))
+            writer.conclude(record, result_of(record.head, self._reader.borrow(record), usage if any(usage) else ()))
         elif standing.status == "ready":
             writer.pause(HUMAN)
         else:
@@ -218,7 +219,7 @@ class Run:
 
     def _resume(self, record: Record) -> None:
         plan, draft = self._stage.plan, Timed(record, self._reader.borrow(record))
-        lineup, own = plan.slot(self._writer.standing.decisions).lineup, self._roster.own_seats(record, draft.playout)
+        lineup, own = plan.slot(self._writer.standing.decisions).lineup, self._roster.own_seats(record, draft.chains)
         for seat, competitor in enumerate(lineup):
             if needs_seal(plan.setup.seats[competitor]) and seat not in own and competitor not in self._supplied:
                 raise SeatRefused(

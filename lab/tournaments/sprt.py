@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
-from scipy import optimize, special
 
 from ...envs import SpecError
 from ...envs.core.errors import shown
@@ -60,6 +59,8 @@ def _misfit(counts: Sequence[float], elo: float) -> float:
 
     That distribution divides each share by `1 + tilt * gap`, with the tilt at which it has the right mean.
     """
+    from scipy import optimize, special  # only now, as it takes longer than most commands
+
     expected = float(special.expit(elo / ELO))
     terms = [(count, score - expected) for count, score in zip(counts, SCORES, strict=True)]
     inside = 1 - 1e-14

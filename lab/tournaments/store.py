@@ -136,15 +136,10 @@ def add_fixture(queries: Queries, tournament: int, pairing: int, fixture: Ended)
 
 def delete(queries: Queries, tournament: int) -> None:
     """With its fixtures. Attempts stay, as they do for a match."""
+    queries.delete("controller", tournament)
     for query in (
-        "DELETE FROM steps WHERE match IN (SELECT id FROM matches WHERE controller = ?)",
-        """DELETE FROM evidence WHERE intent IN
-            (SELECT i.id FROM intents i JOIN matches m ON m.id = i.match WHERE controller = ?)""",
-        "DELETE FROM intents WHERE match IN (SELECT id FROM matches WHERE controller = ?)",
-        "DELETE FROM matches WHERE controller = ?",
         "DELETE FROM fixtures WHERE tournament = ?",
         "DELETE FROM tournament_heads WHERE tournament = ?",
         "DELETE FROM tournaments WHERE id = ?",
     ):
         queries.rows(query, tournament)
-    queries.rows("DELETE FROM setups WHERE principal = ? AND id NOT IN (SELECT setup FROM matches)", queries.principal)

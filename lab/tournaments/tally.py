@@ -15,7 +15,6 @@ from .counts import WHOLE, Counts, Entrant, Meeting, Turnout
 from .measures import Played
 from .results import Results
 from .sprt import Sprt, Verdict
-from .summary import summarize
 
 REMEMBERED = 4096  # fingerprints, shared among the pairings
 MAX_REASONS, REASON_LENGTH, OTHER = 100, 300, "other reasons"
@@ -55,9 +54,13 @@ class Tally:
         return self._counts.verdict
 
     def results(self) -> Results:
+        from .summary import summarize  # only now, as it imports SciPy's solvers
+
         counts = self._counts
         if counts.in_round and counts.in_round == len(counts.meetings):
-            counts = copy.deepcopy(counts)
+            counts = copy.copy(counts)  # the meetings, which are most of it, do not change
+            for name in "entrants", "point_sums", "point_products":
+                setattr(counts, name, copy.deepcopy(getattr(counts, name)))
             _close_round(counts)
         return summarize(counts)
 

@@ -56,8 +56,11 @@ class Fixtures(Paged[Fixture]):
 
     def __init__(self, reader: Reader, plan: Plan, wanted: Wanted) -> None:
         self._reader, self._plan, self._wanted = reader, plan, wanted
-        with reader.store.reading() as queries:
-            self._length = store.count(queries, wanted)
+        if wanted.status is None:
+            self._length = plan.count_before(wanted.below, wanted.pairings)
+        else:
+            with reader.store.reading() as queries:
+                self._length = store.count(queries, wanted)
 
     def __len__(self) -> int:
         return self._length

@@ -56,7 +56,7 @@ def export_match(owner: MatchOwner, id: Id, format: MatchFormat = "json") -> Res
             owner.lab.write_gif(id, path, seat=owner.seat)
         elif format == "json":
             with path.open("w", encoding="utf-8") as file:
-                match.write_json(file)
+                match.revisit().write_json(file)
         elif owner.seat is None:
             owner.lab.export_file(path, match, format=format)
         else:

@@ -3,11 +3,13 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import apsw
 
 from gamelab.lab import Lab
 from gamelab.lab.matches import records
+from gamelab.lab.matches.playout import Playout
 from gamelab.lab.matches.store import chunk_sum
 
 LONG = "prisoners_dilemma(rounds=100000)"
@@ -74,6 +76,22 @@ def working(path, command, match, gate, **options):
 def sql(path, query, *values):
     with contextlib.closing(apsw.Connection(str(path))) as connection:
         return connection.execute(query, values).fetchall()
+
+
+def sqlite_steps(lab, call):
+    """How many instructions SQLite runs for `call(lab)`."""
+    steps, connection = [], lab._reader.store.database._connection
+    connection.set_progress_handler(lambda: bool(steps.append(1)), 1)
+    call(lab)
+    connection.set_progress_handler(None)
+    return len(steps)
+
+
+@contextlib.contextmanager
+def replayed():
+    """Yields a list that gets each step that is checked against the rules."""
+    with mock.patch.object(Playout, "follow", autospec=True, side_effect=Playout.follow) as follow:
+        yield follow.call_args_list
 
 
 def rewrite_step(path, match, number, change):

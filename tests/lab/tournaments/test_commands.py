@@ -11,7 +11,7 @@ from gamelab.envs import SpecError, load_game, load_opponent
 from gamelab.envs.opponents.uniform import Uniform
 from gamelab.lab import AttemptReused, Conflict, Damaged, Lab, NotFound, SeatRefused, StorageError, evaluate, solve
 from gamelab.lab.tournaments import runner
-from tests.lab.matches.helpers import Gate, counting, eventually, sql
+from tests.lab.matches.helpers import Gate, counting, eventually, sql, sqlite_steps
 from tests.lab.matches.test_file import FIXTURES
 from tests.lab.tournaments import players
 from tests.lab.tournaments.running import everything, finished, run
@@ -282,7 +282,7 @@ def test_a_version_1_file_is_read_unchanged_and_migrated_by_the_first_write(path
             raise apsw.FullError
         assert sql(path, "PRAGMA user_version; SELECT 1 FROM sqlite_schema WHERE name = 'fixtures'") == [(1,)]
         tournament = finished(lab)
-        assert sql(path, "PRAGMA user_version") == [(2,)] and earlier.tournaments() == [tournament]
+        assert sql(path, "PRAGMA user_version") == [(3,)] and earlier.tournaments() == [tournament]
         assert [lab.replay(match["id"]).to_dict() for match in matches] == matches
 
 
@@ -296,3 +296,22 @@ def test_a_reused_key_tells_policy_tables_apart(lab):
     for other in table | {"0": np.array([0.5, 0.5])}, solved:
         with pytest.raises(AttemptReused):
             create(other)
+
+
+def test_fixtures_are_counted_without_reading_them(lab):
+    tournament = lab.tournament("kuhn_poker", ["random"] * 3, pairs=2)
+    while tournament.status != "completed":
+        tournament = lab.run_tournament(tournament.id, revision=tournament.revision, seconds=1e-6)
+        for names in [], ["random #2"], ["random", "random #3"]:
+            expected = [each for each in tournament.fixtures() if {*names} <= {*each.seats}]
+            assert len(tournament.fixtures(*names)) == len(expected) and tournament.fixtures(*names) == expected
+            assert sqlite_steps(lab, lambda _, now=tournament, names=names: now.fixtures(*names)) == 0
+    assert len(tournament.fixtures()) == len(lab.matches()) == 12
+
+
+def test_a_field_with_many_pairings_commits_less_often(lab, monkeypatch):
+    for name, value in {"TICK": 1e6, "LONG": 1e6, "MAX_JOB": 2, "PAIRINGS": 3}.items():
+        monkeypatch.setattr(f"gamelab.lab.tournaments.runner.{name}", value)
+    ready, seen = lab.tournament("kuhn_poker", ["random"] * 4, pairs=1), []
+    lab.run_tournament(ready.id, revision=0, until_done=True, workers=1, progress=lambda now: seen.append(now.played))
+    assert seen == [0, 6, 12]
