@@ -1,5 +1,6 @@
 """The `gamelab` command. Subcommands import what they need when they run, which keeps `--help` fast."""
 
+import gc
 import sys
 
 import typer
@@ -27,6 +28,7 @@ app.command()(formulas.check)
 
 
 def main() -> None:
+    gc.set_threshold(10_000)  # importing numba makes many objects and no garbage
     try:
         app(prog_name="gamelab")
     except Exception as error:

@@ -1,6 +1,7 @@
 """`gamelab match ...`"""
 
 import contextlib
+import gc
 import itertools
 import json
 import sys
@@ -21,9 +22,7 @@ app = typer.Typer(help="Durable matches, kept in one SQLite file.", **STYLE)
 Id = Annotated[str, typer.Argument(help="The match's id.")]
 Db = Annotated[Path, typer.Option(envvar="GAMELAB_DB", help="The database file.")]
 Principal = Annotated[str, typer.Option(envvar="GAMELAB_PRINCIPAL", help="Whose matches.")]
-Revision = Annotated[
-    int | None, typer.Option(help="Fail unless the match is at this revision. By default, the current one.")
-]
+Revision = Annotated[int | None, typer.Option(help="Fail unless it is at this revision. By default, the current one.")]
 Key = Annotated[str | None, typer.Option(help="Repeating a command with its key and --revision does it only once.")]
 Viewer = Annotated[int | None, typer.Option(help="Show only what this seat can see.")]
 At = Annotated[int | None, typer.Option(help="A checkpoint: the number of decisions made. By default, all.")]
@@ -40,6 +39,7 @@ DB = Path("lab.db")
 def opened(db: Path, principal: str) -> Iterator["Lab"]:
     from .. import Lab
 
+    gc.freeze()  # or leaving takes a quarter of a second, to collect the libraries. No player has been imported yet.
     with Lab(db, principal=principal) as lab:
         yield lab
 
@@ -269,7 +269,7 @@ def list_matches(
     from ...envs.core.text import table
 
     with opened(db, principal) as lab:
-        matches = lab.matches(game=game, status=status, player=player, origin=origin)
+        matches = lab.matches(game=game, status=status, player=player, origin=origin, limit=limit if as_json else None)
         shown = itertools.islice(matches, limit)
         if as_json:
             for match in shown:
@@ -295,22 +295,29 @@ def list_matches(
             say(f"The newest {limit:,} of {len(matches):,}. See more with --limit.")
 
 
-@app.command()
-def delete(
-    id: Id,
-    revision: Revision = None,
-    attempt_key: Key = None,
-    db: Db = DB,
-    principal: Principal = "local",
-    as_json: Json = False,
-) -> None:
-    """Remove a match. Its branches stay."""
-    from .. import Damaged
+def deleting(group: typer.Typer, what: str, read: str, remove: str, description: str) -> None:
+    """Give a group its `delete`. `read` and `remove` name methods of `Lab`."""
 
-    with opened(db, principal) as lab:
-        try:
-            naming = _naming(lab, id, revision, attempt_key)
-        except Damaged:
-            naming = {"revision": 0}
-        lab.delete(id, **naming)
-    report(as_json, {"deleted": id}, f"Deleted match {id}.")
+    @group.command(help=description)
+    def delete(
+        id: Annotated[str, typer.Argument(help=f"The {what}'s id.")],
+        revision: Revision = None,
+        attempt_key: Key = None,
+        db: Db = DB,
+        principal: Principal = "local",
+        as_json: Json = False,
+    ) -> None:
+        from .. import Damaged
+
+        require_revision_with_key(revision, attempt_key)
+        with opened(db, principal) as lab:
+            if revision is None:
+                try:
+                    revision = getattr(lab, read)(id).revision
+                except Damaged:  # which goes at any revision
+                    revision = 0
+            getattr(lab, remove)(id, revision=revision, attempt_key=attempt_key)
+        report(as_json, {"deleted": id}, f"Deleted {what} {id}.")
+
+
+deleting(app, "match", "get", "delete", "Remove a match. Its branches stay.")

@@ -30,17 +30,18 @@ def replay(
                 raise NotFound(f"There are no matches in {str(db)!r}.")
             id = newest[0].id
         with progress_bar("Checking", None):
-            match = lab.replay(id, seat=seat)
+            match = lab.get(id).seen_by(seat).revisit()  # which leaves bookmarks for all that follows
+            title = heading(match)
             if gif:
                 lab.write_gif(id, gif, seat=seat, first=first, last=last)
         if as_json and first:
             raise typer.BadParameter("JSON holds a match from its start", param_hint="--first")
-        end = match if last is None else lab.inspect(id, seat=seat, at=last)
+        end = match if last is None else match.revisit(last)
         if as_json:
             end.write_json(sys.stdout)
             return
         frames = () if gif else lab.frames(id, seat=seat, first=first, last=end.at)
-        say(heading(match))
+        say(title)
         wait = wait and sys.stdin.isatty() and sys.stdout.isatty()
         for frame in frames:
             why = f"  ({frame.decision.explanation})" if frame.decision and frame.decision.explanation else ""

@@ -11,7 +11,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from .matches import DB, Db, Key, MaxBytes, MaxDecisions, MaxSeconds, Principal, opened, require_revision_with_key
+from .matches import (
+    DB,
+    Db,
+    Key,
+    MaxBytes,
+    MaxDecisions,
+    MaxSeconds,
+    Principal,
+    Revision,
+    deleting,
+    opened,
+    require_revision_with_key,
+)
 from .output import STYLE, Json, Seed, progress_bar, report, say
 
 if TYPE_CHECKING:
@@ -28,7 +40,6 @@ class _RunByDefault(TyperGroup):
 app = typer.Typer(cls=_RunByDefault, help="Compare players in a durable round robin or gauntlet.", **STYLE)
 
 Id = Annotated[str, typer.Argument(help="The tournament's id.")]
-Revision = Annotated[int | None, typer.Option(help="Fail unless it is at this revision. By default, the current one.")]
 Csv = Annotated[Path | None, typer.Option(help="Write the results to this CSV file.")]
 Html = Annotated[Path | None, typer.Option(help="Write a self-contained report to this file.")]
 
@@ -90,7 +101,7 @@ def _advise(tournament: "Tournament", db: Path, principal: str) -> None:
     with contextlib.redirect_stdout(sys.stderr):
         if tournament.reason == "human" and (match := tournament.current):
             say(f"Match {match.id} waits for a human: gamelab match act {match.id} MOVE{where}")
-        if tournament.status == "paused":
+        if tournament.status in ("ready", "paused"):
             say(f"Continue with: gamelab tournament --resume {tournament.id} --until-done{where}")
 
 
@@ -125,6 +136,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Start a tournament, and play it for a burst. With no game, continue the newest that has not ended."""
+    from ...envs import GamelabError
     from ..tournaments.runner import Options
 
     flags: dict[str, Any] = {
@@ -154,6 +166,12 @@ def run(
                         )
             except KeyboardInterrupt:
                 tournament, interrupted = lab.inspect_tournament(tournament.id), True
+            except GamelabError:
+                with contextlib.suppress(GamelabError):  # it may have been deleted
+                    if (kept := lab.inspect_tournament(tournament.id)).status in ("ready", "paused"):
+                        say(f"Tournament {kept.id} is kept, with {kept.played:,} of {kept.total:,} games played.")
+                        _advise(kept, db, principal)
+                raise
         _show(tournament, as_json, csv, html)
         _advise(tournament, db, principal)
     if interrupted:
@@ -248,24 +266,10 @@ def _halting(command: str, description: str) -> None:
 
 _halting("pause", "Pause a tournament, even one that another terminal is running.")
 _halting("stop", "End a tournament for good, keeping its results.")
-
-
-@app.command()
-def delete(
-    id: Id,
-    revision: Revision = None,
-    attempt_key: Key = None,
-    db: Db = DB,
-    principal: Principal = "local",
-    as_json: Json = False,
-) -> None:
-    """Remove a tournament and its fixtures. Their branches stay."""
-    from .. import Damaged
-
-    with opened(db, principal) as lab:
-        try:
-            revision = _naming(lab, id, revision, attempt_key)["revision"]
-        except Damaged:
-            revision = 0
-        lab.delete_tournament(id, revision=revision, attempt_key=attempt_key)
-    report(as_json, {"deleted": id}, f"Deleted tournament {id}.")
+deleting(
+    app,
+    "tournament",
+    "inspect_tournament",
+    "delete_tournament",
+    "Remove a tournament and its fixtures. Their branches stay.",
+)

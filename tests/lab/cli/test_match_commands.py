@@ -5,7 +5,7 @@ import sys
 from PIL import Image
 
 from gamelab.lab import Lab
-from tests.lab.matches.helpers import eventually, finished, rewrite_step
+from tests.lab.matches.helpers import eventually, finished, replayed, rewrite_step
 
 
 def test_a_human_plays_a_hand_without_seeing_the_other_cards(gamelab):
@@ -72,3 +72,11 @@ def test_a_seat_that_prints_does_not_break_the_json_and_a_replay_can_end_early(g
     gamelab("match", "create", "prisoners_dilemma(rounds=3)", "python(target=chatty_bot:play)", "tit_for_tat")
     assert json.loads(gamelab("match", "run", 1, "--json"))["returns"] == [7, 2]
     assert gamelab("replay", "--last", 2).endswith("Returns: +5, +0\n")
+
+
+def test_a_gif_of_the_last_moves_replays_the_rest_once(gamelab):
+    gamelab("match", "create", "prisoners_dilemma(rounds=100)", "random", "random")
+    gamelab("match", "run", 1)
+    with replayed() as steps:
+        gamelab("replay", 1, "--gif", "end.gif", "--first", 195, "--last", 197)
+    assert 200 <= len(steps) <= 220

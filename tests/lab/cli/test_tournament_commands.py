@@ -1,10 +1,12 @@
+import contextlib
+import io
 import json
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from gamelab.lab import Lab
+from gamelab.lab import Lab, LabError
 from tests.lab.matches.helpers import eventually
 
 
@@ -33,6 +35,17 @@ def test_bad_flags_write_nothing(gamelab):
     for flags in ["--workers", 0], ["--pairs", 10**9], ["--sprt", "x"], ["--resume", 1], ["--spec", "missing.toml"]:
         gamelab("tournament", "kuhn_poker", "random", "nash", *flags, fails=True)
     assert not Path("lab.db").exists()
+
+
+def test_a_tournament_that_cannot_start_is_said_to_be_kept(gamelab, monkeypatch):
+    def unreachable(plan, address):
+        raise LabError(f"Cannot reach {address}")
+
+    monkeypatch.setattr("gamelab.lab.tournaments.runner.DaskPool", unreachable)
+    with contextlib.redirect_stderr(advice := io.StringIO()):
+        refusal = gamelab("tournament", "kuhn_poker", "random", "random", "--pairs", 2, "--scheduler", "x", fails=True)
+    assert refusal == "Error: Cannot reach x" and "Tournament 1 is kept" in advice.getvalue()
+    assert "completed" in gamelab(*advice.getvalue().partition("Continue with: gamelab")[2].split())
 
 
 def test_ctrl_c_pauses_cleanly(tmp_path):
