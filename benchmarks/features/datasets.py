@@ -1,27 +1,21 @@
 """Stored matches into arrays, in decisions per second, and payoff files, in payoffs per second."""
 
-import tempfile
-from pathlib import Path
+from gamelab.envs import load_game
+from gamelab.lab import Lab, dataset
 
+from ..stock import played, scratch
 from ..timing import Case, Work
 
 
 def arrays(game: str, count: int) -> Work:
-    from gamelab.lab import Lab, dataset
-
-    folder = tempfile.TemporaryDirectory()
-    lab = Lab(Path(folder.name, "lab.db"))
-    lab.run_many(lab.create_many(game, ["random", "random"], range(count)))
-    return lambda folder=folder: len(dataset(lab.matches()))  # the folder lasts as long as the work
+    played(lab := Lab(scratch()), game, count)
+    return lambda: len(dataset(lab.matches()))
 
 
 def payoff_file(size: int) -> Work:
-    from gamelab.envs import load_game
-
-    folder = tempfile.TemporaryDirectory()
     rows = (",".join(f"{row - column} {row * column % 7}" for column in range(size)) for row in range(size))
-    Path(folder.name, "table.csv").write_text("\n".join(rows))
-    return lambda: load_game("matrix", file=Path(folder.name, "table.csv")).table.payoffs.size
+    (path := scratch("table.csv")).write_text("\n".join(rows))
+    return lambda: load_game("matrix", file=path).table.payoffs.size
 
 
 CASES = [

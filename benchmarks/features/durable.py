@@ -2,29 +2,24 @@
 
 import itertools
 import random
-import tempfile
-from pathlib import Path
 
 import apsw
 
 from gamelab.envs import load_game
 from gamelab.lab import Lab
 
+from ..stock import HUMANS, SEATS, scratch
 from ..timing import Case, Work, timed
-
-_FOLDER = tempfile.TemporaryDirectory()
-_PATH = Path(_FOLDER.name) / "lab.db"
-SEATS = ["random", "random"]
 
 
 def run(spec: str) -> Work:
     """One `run` call, and so at least one commit, for each match."""
-    lab, seeds = Lab(_PATH), itertools.count()
+    lab, seeds = Lab(scratch()), itertools.count()
     return timed(lambda: lab.create(spec, SEATS, seed=next(seeds)), lambda m: lab.run(m.id, revision=m.revision).at)
 
 
 def run_many(spec: str, with_creation: bool = False) -> Work:
-    lab, seeds = Lab(_PATH), itertools.count()
+    lab, seeds = Lab(scratch()), itertools.count()
 
     def create():
         return lab.create_many(spec, SEATS, itertools.islice(seeds, 500))
@@ -37,7 +32,7 @@ def run_many(spec: str, with_creation: bool = False) -> Work:
 
 def act(spec: str) -> Work:
     """Human seats play games that were drawn beforehand."""
-    lab, game, rng = Lab(_PATH), load_game(spec), random.Random(0)
+    lab, game, rng = Lab(scratch()), load_game(spec), random.Random(0)
 
     def prepare():
         state, moves = game.new_initial_state(), []
@@ -45,7 +40,7 @@ def act(spec: str) -> Work:
             action = rng.choice(state.legal_actions())
             moves.append((state.current_player(), state.action_to_move(action)[0]))
             state.apply_action(action)
-        return lab.create(game, ["human", "human"]), moves
+        return lab.create(game, HUMANS), moves
 
     def play(prepared):
         match, moves = prepared
@@ -57,7 +52,7 @@ def act(spec: str) -> Work:
 
 
 def bare_sqlite() -> Work:
-    connection = apsw.Connection(str(_PATH))
+    connection = apsw.Connection(str(scratch()))
     connection.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (data)").fetchall()
 
     def work() -> int:

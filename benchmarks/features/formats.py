@@ -4,24 +4,31 @@ import io
 import tempfile
 from pathlib import Path
 
+from gamelab.lab import Lab
+
+from ..stock import played, scratch
 from ..timing import Case, Work
 
-GAMES = 200
+GAMES, DECISIONS = 200, 80
 
 
-def _text(game: str, format: str) -> str:
-    from gamelab.lab import Lab
-
-    with tempfile.TemporaryDirectory() as folder, Lab(Path(folder) / "lab.db") as lab:
-        lab.run_many(lab.create_many(game, ["random", "random"], range(GAMES), max_decisions=80))
-        lab.export_file(text := io.StringIO(), format=format)
+def _exported(lab: Lab, format: str) -> str:
+    lab.export_file(text := io.StringIO(), format=format)
     return text.getvalue()
 
 
-def ours(game: str, format: str) -> Work:
-    from gamelab.lab import Lab
+def _stocked(game: str, count: int = GAMES, decisions: int = DECISIONS) -> Lab:
+    played(lab := Lab(scratch()), game, count, max_decisions=decisions)
+    return lab
 
-    data = _text(game, format).encode()
+
+def exporting(game: str, format: str, count: int, decisions: int) -> Work:
+    lab = _stocked(game, count, decisions)
+    return lambda: _exported(lab, format) and count
+
+
+def ours(game: str, format: str, count: int = GAMES, decisions: int = DECISIONS) -> Work:
+    data = _exported(_stocked(game, count, decisions), format).encode()
 
     def work() -> int:
         with tempfile.TemporaryDirectory() as folder, Lab(Path(folder) / "lab.db") as lab:
@@ -33,7 +40,7 @@ def ours(game: str, format: str) -> Work:
 def python_chess() -> Work:
     import chess.pgn
 
-    text = _text("chess", "pgn")
+    text = _exported(_stocked("chess"), "pgn")
 
     def work() -> int:
         file = io.StringIO(text)
@@ -45,7 +52,7 @@ def python_chess() -> Work:
 def pokerkit() -> Work:
     from pokerkit import HandHistory
 
-    text = _text("holdem", "phhs")
+    text = _exported(_stocked("holdem"), "phhs")
     return lambda: sum(not list(hand)[-1].status for hand in HandHistory.loads_all(text))
 
 

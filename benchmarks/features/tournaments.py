@@ -4,14 +4,14 @@ import itertools
 import tempfile
 from pathlib import Path
 
+from gamelab.lab import Lab
+
 from ..timing import Case, Work
 
 SEARCHERS = ["alphabeta(nodes=10000)", "alphabeta(nodes=5000)"]
 
 
 def games(game: str, competitors: list[str], pairs: int, workers: int) -> Work:
-    from gamelab.lab import Lab
-
     seeds, sizes = itertools.count(), itertools.chain([1], itertools.repeat(pairs))  # the first call only warms up
 
     def work() -> int:

@@ -6,31 +6,33 @@ import json
 import random
 import subprocess
 import sys
-import tempfile
 import time
 import uuid
 from pathlib import Path
 
+from ..stock import HUMANS, scratch
 from ..timing import Case, Work
 
 PLIES, ALLOWED = 300, 0.05
 TOURNAMENTS = {"holdem": ["random", "call", "equity"], "chess": ["alphabeta(depth=3)", "alphabeta(depth=2)"]}
 
 
-class _Server:
-    def __init__(self) -> None:
+class Server:
+    def __init__(self, path: Path | None = None) -> None:
         import httpx
 
-        self._folder = tempfile.TemporaryDirectory()
-        options = ["--json", "--port", "0", "--db", str(Path(self._folder.name) / "lab.db")]
+        options = ["--json", "--port", "0", "--db", str(path or scratch())]
         child = subprocess.Popen([sys.executable, "-m", "gamelab.lab.cli", "serve", *options], stdout=subprocess.PIPE)
         atexit.register(child.kill)
         url, _, token = json.loads(child.stdout.readline())["links"]["local"].partition("#token=")
         headers = {"Authorization": f"Bearer {token}"}
         self._client = httpx.Client(base_url=f"{url}api", headers=headers, timeout=300, trust_env=False)
 
+    def get(self, path: str, **query) -> bytes:
+        return self._client.get(path, params=query).raise_for_status().content
+
     def read(self, path: str, **query) -> dict:
-        return self._client.get(path, params=query).raise_for_status().json()
+        return json.loads(self.get(path, **query))
 
     def change(self, path: str, **body) -> dict:
         return self._client.post(path, json={"attempt_key": uuid.uuid4().hex, **body}).raise_for_status().json()
@@ -44,7 +46,7 @@ class _Server:
 
     def play(self, rng: random.Random) -> tuple[dict, list[float]]:
         """A game of chess between two people, and how long each move took."""
-        match, times = self.change("/matches", game="chess(auto_draw=false)", seats=["human", "human"]), []
+        match, times = self.change("/matches", game="chess(auto_draw=false)", seats=HUMANS), []
         path = f"/matches/{match['id']}"
         while match["status"] == "ready" and match["at"] < PLIES:
             seat = match["actors"][0]
@@ -61,13 +63,13 @@ def _slowest(times: list[float]) -> tuple[float, float]:
 
 
 def moves(tournament: str) -> Work:
-    server, rng = _Server(), random.Random(0)
+    server, rng = Server(), random.Random(0)
     server.start_tournament(tournament)
     return lambda: _slowest(server.play(rng)[1])
 
 
 def positions(tournament: str) -> Work:
-    server, rng = _Server(), random.Random(0)
+    server, rng = Server(), random.Random(0)
     match = next(match for match, _ in map(server.play, itertools.repeat(rng)) if match["at"] == PLIES)
     server.start_tournament(tournament)
 
