@@ -239,11 +239,16 @@ class CompiledState(State):
 class CompiledSimultaneousState(CompiledState):
     """The rules take a round seat by seat, skipping those that have left. The tree API shows it as one node."""
 
-    actors, legal_actions, is_legal = State.actors, State.legal_actions, State.is_legal
+    legal_actions, is_legal = State.legal_actions, State.is_legal
     apply_action, submit = State.apply_action, State.submit
 
     def current_player(self) -> int:
         return SIMULTANEOUS if self._player >= 0 else self._player
+
+    def actors(self) -> list[int]:
+        game = self._game
+        gone, seats = self._row[game.left_cell] * game.players_leave, range(game._seats if self._player >= 0 else 0)
+        return [seat for seat in seats if not gone >> seat & 1 and seat not in self._pending]
 
     def _legal_actions(self, seat: int) -> list[int]:
         return [] if self.has_left(seat) else super()._legal_actions(seat)

@@ -86,14 +86,15 @@ def _copy(function: Any, scope: dict[str, Any], suffix: str) -> Any:
     return copy
 
 
-def kernel(function: F, label: str, *, nogil: bool = True) -> F:
+def kernel(function: F, label: str, *, nogil: bool = True, **options: Any) -> F:
     """`function` as a cached entry point from Python. `label` is what a first compile says that it is compiling."""
     entry = _copy(function, function.__globals__, fingerprint(function))
+    options |= OPTIONS | {"nogil": nogil}
     try:
-        compiled: F = numba.njit(cache=True, nogil=nogil, **OPTIONS)(entry)
+        compiled: F = numba.njit(cache=True, **options)(entry)
         entry.label = f"{label}; later runs load it from the cache"
     except RuntimeError:  # numba can write to none of its cache folders
-        compiled = numba.njit(nogil=nogil, **OPTIONS)(entry)
+        compiled = numba.njit(**options)(entry)
         entry.label = f"{label}; to keep it for later runs, set NUMBA_CACHE_DIR to a writable folder"
     return compiled
 
@@ -132,10 +133,10 @@ class Kernels:
         if name.startswith("_"):
             raise AttributeError(name)
         function = self._scope[name]
-        setattr(
-            self, name, kernel(function, self._label, nogil=name not in self._keeps_gil) if self._compiled else function
-        )
-        return getattr(self, name)
+        if self._compiled:  # with the flags of the template's other functions, so that a rule compiles once for both
+            function = kernel(function, self._label, nogil=name not in self._keeps_gil, forceinline=True)
+        setattr(self, name, function)
+        return function
 
 
 class Pinned:

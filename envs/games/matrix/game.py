@@ -71,6 +71,9 @@ class MatrixState(CompiledSimultaneousState):
             return "".join(reversed(self._spoken(self._game.recall)))
         return f"Terminal. History string: {self.history_str()}" if self.is_terminal() else "Non-terminal"
 
+    def _allows(self, seat: int, action: int) -> bool:
+        return action < len(self._game.table.moves[seat])
+
     def _legal_actions(self, seat: int) -> list[int]:
         return list(range(len(self._game.table.moves[seat])))
 

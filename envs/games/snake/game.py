@@ -72,11 +72,6 @@ class SnakeState(CompiledSimultaneousState):
                 at += len(moves)
         return "; ".join(words)
 
-    def actors(self) -> list[int]:
-        """As the base class's, without listing every seat's actions."""
-        row, seats = self._row, range(self._game._seats if self._player >= 0 else 0)
-        return [seat for seat in seats if board.is_alive(row, seat) and seat not in self._pending]
-
     def _legal_actions(self, seat: int) -> list[int]:
         row = self._row
         return [m for m in range(board.MOVES) if rules.may_move(row, seat, m)] if board.is_alive(row, seat) else []

@@ -1,6 +1,6 @@
 // The header, and which page an address shows.
 
-import { get, shareToken, useToken } from "./server.js";
+import { get, shareToken, sleep, useToken } from "./server.js";
 import { h, render } from "./dom.js";
 import { matchList, tournamentList } from "./lists.js";
 import { matchPage } from "./match/page.js";
@@ -21,6 +21,7 @@ const LINKS = [
   ["/tournaments", "Tournaments"],
   ["/new", "Play"],
 ];
+const CANCELLING = 50; // milliseconds; a browser gives up an aborted request in a later task
 const main = document.querySelector("main");
 let me, leaving;
 
@@ -54,6 +55,7 @@ function failure(error) {
 /** Deletes the record on show and goes to `next`. The page's reads end first, or they would find the record gone. */
 async function leave(next, remove) {
   leaving.abort();
+  await sleep(CANCELLING);
   try {
     await remove();
   } catch (error) {

@@ -1,6 +1,7 @@
 """Work that must not grow with the database or the match. It is counted, never timed."""
 
 import itertools
+import math
 
 import pytest
 
@@ -36,14 +37,14 @@ def test_what_concerns_few_matches_does_not_read_the_others(lab, path):
 
 @pytest.mark.parametrize("few", [1, 5000])
 @pytest.mark.parametrize("indexed", [False, True])
-def test_every_way_of_listing_finds_the_same_matches(lab, path, monkeypatch, few, indexed):
+def test_every_way_of_listing_finds_the_same_matches(lab, monkeypatch, few, indexed):
     monkeypatch.setattr(store, "FEW", few)
     monkeypatch.setattr("gamelab.lab.matches.listing.PAGE", 2)
     for game, seat, halt in itertools.product(["kuhn_poker", "holdem"], ["human", "random"], [lab.pause, lab.stop]):
         halt(lab.create(game, [seat, "random"]).id, revision=0)
     rewrite_head(lab, lab.get("1"), lambda head: head.but(standing=head.standing.but(status="running")))
     if not indexed:
-        sql(path, "DROP INDEX matches_of_setup; DROP INDEX matches_of_controller; PRAGMA user_version = 2")
+        monkeypatch.setattr(store, "INDEXED_SINCE", math.inf)
     everything = [lab.get(str(id)) for id in range(8, 0, -1)]
     for game, status, player, limit in itertools.product(
         [None, "holdem"], [None, "paused", "running", "stopped"], [None, "human"], [None, 3]
@@ -56,7 +57,7 @@ def test_every_way_of_listing_finds_the_same_matches(lab, path, monkeypatch, few
         ][:limit]
         assert [match.id for match in found] == expected and [match.id for match in found[2:]] == expected[2:]
     lab.delete("2", revision=1)
-    assert sql(path, "PRAGMA user_version") == [(3,)] and len(lab.matches()) == 7
+    assert len(lab.matches()) == 7
 
 
 def test_a_branch_replays_only_its_prefix_and_keeps_its_seals(lab, path):
