@@ -14,13 +14,14 @@ from gamelab.wrappers import Pool, sb3_env
 
 SMALL = {"num_envs": 8, "seed": 3}  # 64 steps to an update in self-play
 KILLED = """
-import os, signal, torch
+import os, signal, time, torch
 from gamelab.lab import train
 from gamelab.lab.training import climb, folder
 
 climb.LADDERS, folder.SAVE_SECONDS, folder.SAVE_SHARE = {{}}, 0, 1
 torch.set_num_threads({threads})
-die = lambda share: share > 0.62 and os.kill(os.getpid(), signal.SIGKILL)
+# TensorBoard orders its files by the second in which each was opened, so the next run must start in a later one.
+die = lambda share: share > 0.62 and (time.sleep(1), os.kill(os.getpid(), signal.SIGKILL))
 train("kuhn_poker", "self", steps=1280, path="agent.zip", progress=die, num_envs=8, seed=3)
 """
 
