@@ -43,7 +43,7 @@ from .streams import OPENING_LANE, chance_key, draw, episode_key, seat_key
 KEEP_GIL = ("play_one", "observe_one", "restart_and_observe", "play_and_observe", "mask_round")
 BLOCK_TABLES, BLOCK_NUMBERS = 32, 2**16  # outputs are cleared in blocks, which stay in the cache until they are written
 AHEAD = 3  # how many tables early their memory is fetched
-SHORT, MEDIUM = 512, 1280  # bytes. A step touches all of a medium row, and mostly the front of a longer one
+SHORT, MEDIUM, TAIL = 512, 1280, 129  # bytes. A step touches all of a medium row, and mostly the ends of a longer one
 rules: Rules = UNBOUND
 SEATS: int = UNBOUND  # a constant, so that the loops over seats unroll
 
@@ -169,6 +169,7 @@ def _fetch(arrays: Any, index: int) -> None:
     size, book = rows.strides[0], books[u64(index)]
     if size > SHORT:
         fetch_bytes(rows, index * size, size if size <= MEDIUM else SHORT)
+        fetch_bytes(rows, (index + 1) * size - TAIL, TAIL)
     if logs.strides[0] > SHORT:
         fetch_bytes(logs, (2 * index + (book[NUMBER] & 1)) * logs.strides[1] + book[LENGTH] * logs.strides[2], 1)
 

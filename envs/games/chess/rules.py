@@ -17,10 +17,11 @@ CHECKMATE, INSUFFICIENT_MATERIAL, STALEMATE, FIFTY_MOVES, THREEFOLD_REPETITION =
 # Parameters. The starting position sits at the offsets that it has in a row.
 AUTO_DRAW, HISTORY = 0, 1
 
-PLY = board.BOARD_END  # since the starting position
+KEYS, KEY_COUNT = board.BOARD_END, 128  # a ring of position hashes, by ply
+SEEN, SEEN_WORDS = KEYS + KEY_COUNT, 8  # a Bloom filter of those since the last capture or pawn move
+PLY = SEEN + SEEN_WORDS  # since the starting position
 REPEATS = PLY + 1  # how often this position has stood before
-KEYS, KEY_COUNT = REPEATS + 1, 128  # a ring of position hashes, by ply
-FRAMES, FRAME_SIZE = KEYS + KEY_COUNT, 8  # a ring of HISTORY positions: six piece boards, White's board, REPEATS
+FRAMES, FRAME_SIZE = REPEATS + 1, 8  # a ring of HISTORY positions: six piece boards, White's board, REPEATS
 
 # Planes of the observation. Each frame has the seat's six kinds of piece, the other's six, and two repetition flags.
 SEE_BLACK, SEE_TO_MOVE, SEE_CASTLING, SEE_EN_PASSANT, SEE_CLOCK, SEE_FRAMES, FRAME_PLANES = 0, 1, 2, 3, 4, 6, 14
@@ -38,13 +39,26 @@ def position_key(row: Row) -> int:
 
 
 @rule
+def may_repeat(row: Row, key: int) -> bool:
+    """Add a position to the filter, and say whether it seemed to be there. Mostly this saves searching the ring."""
+    kept = 0 - (min(row[CLOCK], row[PLY]) > 0)
+    for cell in range(SEEN, SEEN + SEEN_WORDS):
+        row[cell] &= kept
+    word, bits = u64(SEEN + (key & SEEN_WORDS - 1)), 1 << (key >> 8 & 63) | 1 << (key >> 16 & 63)
+    found = row[word] & bits == bits
+    row[word] |= bits
+    return found
+
+
+@rule
 def remember(row: Row, params: Row) -> None:
     """Count this position's repetitions and add it to both rings. Only every second ply has the same side to move."""
     ply, key, repeats = row[PLY], position_key(row), 0
-    slot = ply - 2  # stepped round the ring: computed afresh each time, it is vectorised into slow gathers
-    for _ in range(min(row[CLOCK], ply, KEY_COUNT - 1) // 2 - 1):
-        slot = slot - 2 & KEY_COUNT - 1
-        repeats += row[u64(KEYS + slot)] == key
+    if may_repeat(row, key):
+        slot = ply - 2  # stepped round the ring: computed afresh each time, it is vectorised into slow gathers
+        for _ in range(min(row[CLOCK], ply, KEY_COUNT - 1) // 2 - 1):
+            slot = slot - 2 & KEY_COUNT - 1
+            repeats += row[u64(KEYS + slot)] == key
     row[KEYS + (ply & KEY_COUNT - 1)], row[REPEATS] = key, repeats
     frame = FRAMES + ply % params[HISTORY] * FRAME_SIZE
     for offset in range(COLOURS - PIECES + 1):
