@@ -1,6 +1,7 @@
 """Shared helpers, and Python games that reach what the built-in ones do not."""
 
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -201,3 +202,8 @@ def random_states(game, rng):
         else:
             state.submit(rng.choice(state.legal_actions(state.actors()[0])))
         yield state
+
+
+def without_notices(messages):
+    """Standard error, less what depends on which tests have compiled before."""
+    return re.sub("gamelab: compiling .*\n", "", messages)

@@ -15,7 +15,7 @@ from gamelab.envs import PlayerError, SpecError, load_opponent
 from gamelab.lab import Lab, evaluate
 from gamelab.wrappers import gym_env, sb3_env
 from tests.envs.opponents.processes import alive, eventually, heard, host, scripted
-from tests.support import play
+from tests.support import play, without_notices
 
 STOCKFISH = shutil.which("stockfish", path=f"{os.environ.get('PATH', '')}{os.pathsep}/usr/games")
 needs_stockfish = pytest.mark.skipif(STOCKFISH is None, reason="Stockfish is not installed")
@@ -150,7 +150,7 @@ def test_an_engine_plays_inside_a_running_event_loop(tmp_path):
 def test_an_interpreter_exits_without_close_and_leaves_nothing(tmp_path):
     with host("chess", scripted("uci", tmp_path, "family")) as parent:
         assert parent.stdout.readline() == "e2e4\n"
-        assert parent.communicate(timeout=20) == ("", "")
+        assert not without_notices("".join(parent.communicate(timeout=20)))
     assert not alive(tmp_path)
 
 

@@ -6,6 +6,7 @@ from gamelab.lab.cli import app
 from tests.lab.formats.support import exported, only
 from tests.lab.process.conftest import provider  # noqa: F401
 from tests.lab.process.provider import KEY, PLAYER
+from tests.support import without_notices
 
 
 def test_a_language_models_match_travels_without_its_evidence_and_calls_nobody(lab, other, provider):  # noqa: F811
@@ -19,4 +20,4 @@ def test_a_language_models_match_travels_without_its_evidence_and_calls_nobody(l
         other.step(copy.id, revision=copy.revision)
     assert len(provider.requests) == 1
     result = CliRunner().invoke(app, ["export", "-", "--format", "jsonl", "--db", str(lab.path)])
-    assert result.stdout == text and result.stderr.startswith("Warning: Language models'")
+    assert result.stdout == text and without_notices(result.stderr).startswith("Warning: Language models'")

@@ -1,8 +1,9 @@
+import contextlib
+import http.client
 import io
 import json
 import random
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from PIL import Image
 
 from gamelab.lab import Lab
 from gamelab.lab.web.background import MAX_RUNS
+from tests.support import without_notices
 
 SLOW = """
 import time
@@ -242,9 +244,9 @@ def test_runs_are_bounded_and_show_as_interrupted_after_a_restart(server):
     resumed = server.api.change(f"{paths[0]}/resume", revision=stuck["revision"])
     assert server.api.read(paths[0], after=resumed["revision"])["at"] > stuck["at"]
 
-    with ThreadPoolExecutor(1) as pool:  # Ctrl-C ends a long poll too
-        waiting = pool.submit(server.api.read, played, after=0, wait=60)
-        time.sleep(0.3)
-        server.process.send_signal(signal.SIGINT)
-        assert waiting.result(30)["revision"] == 0
-    assert server.process.wait(30) == 0 and not server.log.read_text()
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)) as waiting:
+        waiting.request("GET", f"/api{played}?after=0&wait=60", headers=server.api.headers)
+        server.api.read(played)  # so the earlier request has arrived
+        server.process.send_signal(signal.SIGINT)  # Ctrl-C ends a long poll too
+        assert json.load(waiting.getresponse())["revision"] == 0
+    assert server.process.wait(30) == 0 and not without_notices(server.log.read_text())
