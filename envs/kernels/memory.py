@@ -41,4 +41,5 @@ _zero_bytes = _on_bytes(lambda builder, address, size: cgutils.memset(builder, a
 @rule
 def wipe(array: Any, first: int, stop: int) -> None:
     """`array[first:stop] = 0`, as one memset."""
-    _zero_bytes(array, first * array.strides[0], (stop - first) * array.strides[0])
+    size = array[0].size * array.itemsize  # not the stride, which may be anything when rows are empty
+    _zero_bytes(array, first * size, (stop - first) * size)
