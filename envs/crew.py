@@ -1,14 +1,14 @@
 """Threads that share out short compiled calls.
 
 Waking a thread takes about as long as a step of a few hundred games. So each side watches for the other for a moment
-before it sleeps. The queues alone carry the jobs and their results; the counters that are watched only save time.
+before it sleeps. Queues and locks alone keep the order; the counters that are watched only save time.
 """
 
 import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -66,17 +66,29 @@ class _Watcher:
             self._resting, self._rest = self._rest, min(2 * self._rest + 1, LONGEST_REST)
 
 
-def _answer(function: Callable[..., Any], arguments: Sequence[Any], answers: "SimpleQueue[Any]") -> None:
-    try:
-        answers.put((function(*arguments), None))
-    except BaseException as error:
-        answers.put((None, error))
+class _Job:
+    """A call that is made once, by the first thread to come. Any other waits for it."""
+
+    def __init__(self, number: int, function: Callable[..., Any], arguments: Sequence[Any]) -> None:
+        self.number, self.lock = number, threading.Lock()
+        self._call: Any = function, arguments
+        self.result: Any = None
+        self.error: Exception | None = None
+
+    def finish(self) -> None:
+        with self.lock:
+            if self._call:
+                (function, arguments), self._call = self._call, None
+                try:
+                    self.result = function(*arguments)
+                except Exception as error:
+                    self.error = error
 
 
 def _work(jobs: "SimpleQueue[Any]", watcher: _Watcher) -> None:
     while job := jobs.get():
-        _answer(*job[1:])
-        number, job = job[0], None  # the job would keep its arrays, and the crew, alive
+        job.finish()
+        number, job = job.number, None  # its error might keep the crew alive
         watcher.wait(number + 1)
 
 
@@ -98,19 +110,23 @@ class Crew:
             threading.Thread(target=_work, name="gamelab", args=(jobs, _Watcher(counters, POSTED)), daemon=True).start()
 
     def run(self, function: Callable[..., Any], parts: Sequence[Sequence[Any]]) -> list[Any]:
-        """Call `function(*part)` for each of `size` parts, and return the results in no particular order."""
-        answers, self._number = SimpleQueue[Any](), self._number + 1
-        for jobs, counters, part in zip(self._queues, self._counters, parts[1:], strict=True):
-            jobs.put((self._number, function, part, answers))
-            counters[POSTED] = self._number
-        _answer(function, parts[0], answers)
-        for jobs, watcher in zip(self._queues, self._watchers, strict=True):
-            try:
-                _answer(*jobs.get_nowait()[1:])  # its hand has not come for it, perhaps for want of a core
-            except Empty:
-                watcher.wait(self._number)
-        outcomes = [answers.get() for _ in parts]
-        for _, error in outcomes:
-            if error:
-                raise error
-        return [result for result, _ in outcomes]
+        """`[function(*part) for part in parts]`, for `size` parts. Even Ctrl-C leaves no call running."""
+        self._number += 1
+        own, *others = jobs = [_Job(self._number, function, part) for part in parts]
+        try:
+            for queue, counters, job in zip(self._queues, self._counters, others, strict=True):
+                queue.put(job)
+                counters[POSTED] = self._number
+            own.finish()
+            for watcher, job in zip(self._watchers, others, strict=True):
+                if job.lock.locked():
+                    watcher.wait(self._number)
+                job.finish()  # here, if its hand has not come for it, perhaps for want of a core
+        except BaseException:
+            for job in jobs:
+                job.finish()
+            raise
+        for job in jobs:
+            if job.error:
+                raise job.error
+        return [job.result for job in jobs]

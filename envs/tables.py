@@ -66,7 +66,8 @@ def _compiled_loops(rules: Any, label: str, seats: int) -> Kernels:
 
 
 @functools.cache
-def _pinned_loops(kernels: Kernels, log_dtype: Any, observation_dtype: Any) -> Pinned:
+def _pinned_loops(kernels: Kernels, log_dtype: Any, observation_dtype: Any, dimensions: int) -> Pinned:
+    """The arguments after the first are all in which the types of two games' arrays can differ."""
     return Pinned(kernels)
 
 
@@ -88,7 +89,9 @@ class Tables:
         self._dtype = np.dtype(game.observation_dtype)
         if isinstance(game, CompiledGame):
             self.kernels, self.params = _compiled_loops(game.rules, game.label, self.seats), game.params
-            self.fast: Any = _pinned_loops(self.kernels, np.dtype(game.log_dtype), self._dtype)
+            self.fast: Any = _pinned_loops(
+                self.kernels, np.dtype(game.log_dtype), self._dtype, len(self.observation_shape)
+            )
             self._row: tuple[int, Any, Any] = game.row_size, np.int64, game.log_dtype
             self._left_cell, self._reasons = game.left_cell, game.game_type.terminal_reasons
             self._reserve = 1 + game.max_chance_nodes_in_history()
@@ -178,7 +181,12 @@ class Tables:
     def run(self, kernel: Any, which: Indices, *aligned: Any) -> None:
         """`spread` a kernel that adds to the logs."""
         alone = self.threads == 1
-        longest = kernel(self.arrays, which, *aligned) if alone else max(self.spread(kernel, which, *aligned))
+        try:
+            longest = kernel(self.arrays, which, *aligned) if alone else max(self.spread(kernel, which, *aligned))
+        except KeyboardInterrupt:  # which arrives as a kernel returns, and loses its answer
+            if (longest := int(self.books[:, book.LENGTH].max())) > self.room:
+                self.grow_logs(longest)
+            raise
         if longest > self.room:
             self.grow_logs(longest)
 

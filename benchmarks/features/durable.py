@@ -82,6 +82,7 @@ CASES = [
         "Durable run, hold'em, a commit for each hand",
         ("features.durable:run", "holdem"),
         {"PettingZoo": ("peers:pettingzoo_aec", "holdem")},
+        2,
     ),
     Case(
         "Durable act, chess, a commit for each",

@@ -39,11 +39,12 @@ CASES = [
     Case("MaskablePPO, hold'em", ("ours:ppo", "holdem", 256), _HOLDEM, 20),
     Case("MaskablePPO, hold'em from a recording", ("features.training:ppo_on_a_recording", "holdem", 256), _HOLDEM),
     Case(
-        "MaskablePPO, chess",
-        ("features.training:ppo", "chess", 64, "sparse"),
+        "MaskablePPO, chess(history=8)",
+        ("features.training:ppo", "chess(history=8)", 64, "sparse"),
         {"PettingZoo": ("peers:pettingzoo_ppo", "chess", 64)},
         10,
     ),
+    Case("MaskablePPO, chess", ("features.training:ppo", "chess", 64, "sparse"), {}),
     Case("MaskablePPO, chess with ChessPolicy", ("features.training:ppo", "chess", 64, "chess"), {}),
     Case(
         "evaluate, a sparse chess model against random (games)",

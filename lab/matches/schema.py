@@ -88,10 +88,12 @@ CREATE TABLE imports (            -- by which a game is known when a file brings
     match INTEGER NOT NULL,       -- which may since have been deleted
     PRIMARY KEY (principal, fingerprint, occurrence)
 ) WITHOUT ROWID;
+"""
 
+_VERSION_3 = """
 CREATE INDEX matches_of_setup ON matches (setup, status, origin);
 CREATE INDEX matches_of_controller ON matches (controller) WHERE controller NOT NULL;
 """
 
-ADDITIONS = _VERSION_1, _VERSION_2
+ADDITIONS = _VERSION_1, _VERSION_2, _VERSION_3
 FORMAT_VERSION = len(ADDITIONS)

@@ -13,7 +13,7 @@ from .database import Database
 from .errors import Damaged, NotFound
 from .records import Birth, Chunk, Head, Record, Setup, Standing, decode, encode
 
-INDEXED_SINCE = 2  # the format version
+INDEXED_SINCE = 3  # the format version
 FEW = 5000  # matches
 
 # CROSS JOIN fixes which table is walked, and which is looked up.

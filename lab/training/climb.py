@@ -48,20 +48,21 @@ class Climb:
         return int(share * POINTS) > int(self._last_share * POINTS) and self._spent <= SHARE * seconds
 
     def measure(self, model: Any, share: float, seconds: float) -> None:
-        began = time.monotonic()
         allowance = SHARE * max(seconds - self._last_seconds, seconds / POINTS) / len(self._specs)
         for number, spec in enumerate(self._specs):
             if rung := self._rung(spec):
+                if spec not in self._rates:  # compiling is not held against the share
+                    evaluate(self._game, model, rung, pairs=1, seed=self._seed)
                 pairs = min(max(int(self._rates.get(spec, 0) * allowance), self._least), MOST_PAIRS)
                 start = time.perf_counter()
                 result = evaluate(self._game, model, rung, pairs=pairs, seed=self._seed)
-                self._rates[spec] = pairs / (time.perf_counter() - start)
+                took = time.perf_counter() - start
+                self._rates[spec], self._spent = pairs / took, self._spent + took
                 self.history.append(Strength(model.num_timesteps, spec, result))
                 log_strength(model, number, self.history[-1])
                 if self._is_routed(result):
                     break
         model.logger.dump(model.num_timesteps)
-        self._spent += time.monotonic() - began
         self._last_share, self._last_seconds = share, seconds
 
     def state(self) -> dict[str, Any]:

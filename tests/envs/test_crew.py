@@ -1,6 +1,7 @@
 import gc
 import multiprocessing
 import threading
+import time
 
 import pytest
 
@@ -13,7 +14,7 @@ def test_each_part_runs_once(size):
     crew = Crew(size)
     for first in range(200):
         numbers = list(range(first, first + size))
-        assert sorted(crew.run(abs, [[number] for number in numbers])) == numbers
+        assert crew.run(abs, [[number] for number in numbers]) == numbers
 
 
 def test_the_parts_run_at_the_same_time():
@@ -25,7 +26,36 @@ def test_an_error_on_any_thread_reaches_the_caller_and_the_crew_goes_on(divisors
     crew = Crew(2)
     with pytest.raises(ZeroDivisionError):
         crew.run(divmod, [(1, divisor) for divisor in divisors])
-    assert sorted(crew.run(abs, [(-1,), (-2,)])) == [1, 2]
+    assert crew.run(abs, [(-1,), (-2,)]) == [1, 2]
+
+
+def test_ctrl_c_reaches_the_caller_only_once_every_part_is_over():
+    meeting, over = threading.Barrier(2), []
+
+    def part(is_callers):
+        meeting.wait(60)
+        if is_callers:
+            raise KeyboardInterrupt
+        time.sleep(0.05)
+        over.append(True)
+
+    with pytest.raises(KeyboardInterrupt):
+        Crew(2).run(part, [[True], [False]])
+    assert over
+
+
+def test_the_logs_grow_though_each_step_is_interrupted_as_it_returns():
+    env = batch_env("chess", 2, seed=0)
+    env.reset()
+
+    def interrupted(*arguments):
+        env.tables.fast.play(*arguments)
+        raise KeyboardInterrupt
+
+    for _ in range(12):
+        with pytest.raises(KeyboardInterrupt):
+            env.tables.run(interrupted, env.tables.all, env.random_actions())
+    assert len(env.game_state(0).history()) == 12
 
 
 @pytest.mark.parametrize("closed", [True, False])

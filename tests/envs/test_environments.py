@@ -17,6 +17,7 @@ from gamelab.envs import (
     SpecError,
     aec_env,
     batch_env,
+    load_game,
     parallel_env,
 )
 from tests.support import FAMILIES, THREE_PLAYERS, legal, over, play
@@ -309,3 +310,21 @@ def test_an_observation_made_during_the_step_is_handed_out_once_and_never_goes_s
     env.step(0)
     env.restore_state(start)
     assert np.array_equal(env.last()[0]["observation"], opening)
+
+
+def test_games_that_share_their_rules_may_shape_their_observations_apart():
+    class Planes(type(load_game("kuhn_poker"))):
+        def observation_tensor_shape(self):
+            return [1, 1, *super().observation_tensor_shape()]
+
+    flat, planes = aec_env("kuhn_poker", seed=0), aec_env(Planes(), seed=0)
+    flat.reset(), planes.reset()
+    assert planes.last()[0]["observation"].tolist() == [[flat.last()[0]["observation"].tolist()]]
+
+
+def test_reused_outputs_without_masks_survive_pickling():
+    """An empty array comes back with other strides."""
+    env = batch_env("pendulum", 1024, seed=0, copy=False)
+    env.reset()
+    twin, actions = pickle.loads(pickle.dumps(env)), env.random_actions()
+    np.testing.assert_array_equal(twin.step(actions).observation, env.step(actions).observation)

@@ -62,7 +62,7 @@ def test_a_read_only_file_is_read_and_refuses_changes(path):
 @pytest.mark.parametrize("crashed", [False, True])
 def test_a_newer_format_is_refused_untouched(lab, path, tmp_path, crashed):
     finished(lab, "kuhn_poker")
-    sql(path, "PRAGMA user_version = 3")
+    sql(path, "PRAGMA user_version = 4")
     (folder := tmp_path / "copy").mkdir()
     if not crashed:
         lab.close()
@@ -70,7 +70,7 @@ def test_a_newer_format_is_refused_untouched(lab, path, tmp_path, crashed):
         shutil.copy(file, folder)
     before = {file.name: file.read_bytes() for file in folder.iterdir() if not file.name.endswith("shm")}
     for call in (lambda: Lab(folder / "lab.db"), lambda: finished(lab, "kuhn_poker")):
-        with pytest.raises(StorageError, match="format version 3, and this gamelab reads version 2. Upgrade"):
+        with pytest.raises(StorageError, match="format version 4, and this gamelab reads version 3. Upgrade"):
             call()
     assert {file.name: file.read_bytes() for file in folder.iterdir() if not file.name.endswith("shm")} == before
 

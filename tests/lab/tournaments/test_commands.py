@@ -282,7 +282,7 @@ def test_a_version_1_file_is_read_unchanged_and_migrated_by_the_first_write(path
             raise apsw.FullError
         assert sql(path, "PRAGMA user_version; SELECT 1 FROM sqlite_schema WHERE name = 'fixtures'") == [(1,)]
         tournament = finished(lab)
-        assert sql(path, "PRAGMA user_version") == [(2,)] and earlier.tournaments() == [tournament]
+        assert sql(path, "PRAGMA user_version") == [(3,)] and earlier.tournaments() == [tournament]
         assert [lab.replay(match["id"]).to_dict() for match in matches] == matches
 
 
