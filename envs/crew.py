@@ -19,7 +19,7 @@ from .kernels.jit import kernel
 
 POSTED, DONE = 0, 16  # a hand's counters, in different lines of the cache
 PATIENCE = 2**18  # looks at a counter before sleeping: about a tenth of a millisecond
-GRACE = 2**13  # further looks after a job is posted, in which the poster lets go of the interpreter's lock
+GRACE = 2**14  # further looks after a job is posted, in which the poster lets go of the interpreter's lock
 LONGEST_REST = 256
 
 

@@ -255,11 +255,8 @@ class Tables:
     def random_actions(self, which: Indices, *, opening: bool = False) -> Indices:
         if self.box:
             return self.box.random_ids(self.keys(which, opening=opening))
-        which, actions = ascontiguousarray(which, WHOLE), empty(len(which), WHOLE)
-        if self.threads == 1:
-            self.fast.random_actions(self.arrays, which, opening, actions)
-        else:  # each thread reads the rows that are in its own cache
-            self.spread(lambda arrays, part, out: self.fast.random_actions(arrays, part, opening, out), which, actions)
+        actions = empty(len(which), WHOLE)
+        self.fast.random_actions(self.arrays, ascontiguousarray(which, WHOLE), opening, actions)
         return actions
 
     # Reading.
