@@ -18,6 +18,8 @@ from .snapshot import Snapshot
 class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
     """Agents take turns. In a simultaneous game they submit in seat order, and none sees a round before it is over."""
 
+    _ahead: Any  # what the selected agent sees, if the last call observed it and nobody has taken it
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         tables = self.tables
         if seed is None and options is None:  # the usual reset takes one call, which also observes
@@ -47,7 +49,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
         self._cumulative_rewards, self.truncations = self.rewards.copy(), self.terminations.copy()
         self._done: list[str] = []  # the agents whose last step, with None, is due
         self._paid = False  # whether `rewards` may hold anything but zeros
-        self._ahead: Any = None  # what the selected agent sees, if the last step observed it and nobody has taken it
+        self._ahead = None
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         """As PettingZoo's, as a generator, which is faster."""

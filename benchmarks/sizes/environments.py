@@ -86,7 +86,7 @@ GRIDS = [
         "Snapshots, in milliseconds",
         ("`clone_state`", "`restore_state`", "Pickle one and load it", "`deepcopy` the environment"),
         {
-            f"{f'{count:,} games' if count > 1 else 'One game'} of {title}, after {steps:,} steps": [
+            f"{f'{count:,} games' if count > 1 else 'One game'} of {title}, at step {steps:,}": [
                 (f"{HERE}:copying", how, "batch_env" if count > 1 else None, title, count, steps) for how in COPIES
             ]
             for title, count, steps in [
@@ -107,7 +107,7 @@ GRIDS = [
         "Rendering, in milliseconds",
         ("`ansi`", "`rgb_array`"),
         {
-            f"{title}, after {steps:,} steps": [
+            f"{title}, at step {steps:,}": [
                 (f"{HERE}:rendering", mode, title, steps) for mode in ("ansi", "rgb_array")
             ]
             for title, steps in [
