@@ -107,9 +107,7 @@ GRIDS = [
         "Rendering, in milliseconds",
         ("`ansi`", "`rgb_array`"),
         {
-            f"{title}, at step {steps:,}": [
-                (f"{HERE}:rendering", mode, title, steps) for mode in ("ansi", "rgb_array")
-            ]
+            f"{title}, at step {steps:,}": [(f"{HERE}:rendering", mode, title, steps) for mode in ("ansi", "rgb_array")]
             for title, steps in [
                 ("chess", 200),
                 ("hold'em", 1),
