@@ -1,5 +1,6 @@
 import io
 import json
+import math
 import random
 import tracemalloc
 
@@ -9,6 +10,7 @@ import pytest
 from gamelab.envs import SpecError, load_game
 from gamelab.envs.games.chess.notation import san_candidates
 from gamelab.lab import Lab
+from gamelab.lab.formats import importing
 from tests.lab.formats.support import HOSTILE, cause, counts, exported, only
 from tests.lab.matches.helpers import finished
 from tests.support import data, random_states
@@ -172,7 +174,7 @@ def test_san_is_resolved_as_python_chess_resolves_it():
                 assert [state.action_to_move(a)[0] for a in fits if state.is_legal(a)] == [move.uci()]
 
 
-def test_memory_does_not_grow_with_the_file(lab):
+def test_memory_does_not_grow_with_the_file(lab, monkeypatch):
     def peak(first, count):
         file = io.BytesIO("".join(f'[Round "{n}"]\n1. e4 *\n1. e5 *\n' for n in range(first, first + count)).encode())
         tracemalloc.start()
@@ -182,6 +184,7 @@ def test_memory_does_not_grow_with_the_file(lab):
         assert counts(done) == (count, 0, count)
         return most
 
+    monkeypatch.setattr(importing, "GROUP_SECONDS", math.inf)  # or a busy machine would hold fewer games at a time
     peak(0, 1)
     assert peak(1000, 1200) < 1.2 * peak(1, 300)
 
