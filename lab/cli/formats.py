@@ -3,7 +3,6 @@
 import itertools
 import json
 import sys
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -99,10 +98,8 @@ def export(
         game = game or (kind.game if kind else None)
         matches = ids or lab.matches(game=game, status=status, player=player, origin=origin, limit=limit)
         target = sys.stdout.buffer if piped else file
-        with progress_bar("Exporting", len(matches)) as progress, warnings.catch_warnings(record=True) as caught:
+        with progress_bar("Exporting", len(matches)) as progress:
             count = lab.export_file(target, matches, format=format, progress=progress)
-    for warning in caught:
-        print(f"Warning: {warning.message}", file=sys.stderr)
     if not piped:
         report(
             as_json, {"file": str(file), "exported": count}, f"Wrote {count:,} match{'es' * (count != 1)} to {file}."

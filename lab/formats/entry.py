@@ -12,6 +12,7 @@ from ..matches import records, transitions
 from ..matches.draft import Draft, default_limits, new_setup
 from ..matches.reader import Reader
 from ..matches.records import IMPORTED, Chunk, Outcome, Record, Seat, Step, encode
+from ..process.store import Intent
 
 MAX_GAME = 2**24  # characters
 UNFINISHED, RECORDED = "unfinished", "recorded"
@@ -35,6 +36,7 @@ class Entry(NamedTuple):
     record: Record
     chunks: list[Chunk]
     claims: tuple[int, ...] = ()  # its ids in the labs that exported it
+    processes: Sequence[tuple[Intent, dict[str, bytes]]] = ()  # each with its evidence
 
     def fingerprint(self) -> bytes:
         """The same for the same game, however its file was saved."""
@@ -67,8 +69,10 @@ def replayed(
     seed = int.from_bytes(hashlib.blake2b(encode(script), digest_size=16).digest())
     details = msgspec.to_builtins(source)
     draft = Draft.new(game, setup, seed, script, origin=IMPORTED, source=details, choices=notes)
-    if draft.standing.status == "truncated":
-        raise Unsupported(f"It reaches the limit of {setup.limits.decisions:,} decisions or {setup.limits.bytes:,} B.")
+    if draft.standing.status == "truncated" and (
+        draft.standing.reason == transitions.BYTE_LIMIT or len(draft.playout.state.turns()) < len(script)
+    ):
+        raise Unsupported(f"It passes the limit of {setup.limits.decisions:,} decisions or {setup.limits.bytes:,} B.")
     return draft
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import warnings
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -59,7 +58,7 @@ def export_file(
 ) -> int:
     if (kind := kinds.named(format, name_of(file))) is None:
         raise SpecError(f"Give a format ({listing(kinds.FORMATS)}), or end the name with {listing(kinds.SUFFIXES)}.")
-    count = with_evidence = 0
+    count = 0
     with _writer(reader, file) as write:
         for count, match in enumerate(_selected(reader, matches, kind), 1):
             record = reader.record(match)
@@ -69,14 +68,8 @@ def export_file(
                 raise SpecError(f"{kind.name} holds one match. Choose one, or use {'phhs' if kind.game else 'jsonl'}.")
             for text in kind.write(reader, record, count):
                 write(text)
-            with_evidence += kind.name == "jsonl" and record.head.evidence > 0
             if progress:
                 progress(count)
         if not count and is_path(file):
             raise SpecError(f"There are no {f'{kind.game} ' if kind.game else ''}matches to export.")
-    if with_evidence:
-        message = (
-            f"Language models' requests, responses and usage are not exported. Matches with them: {with_evidence:,}."
-        )
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
     return count

@@ -12,6 +12,7 @@ from ...envs import GamelabError, SpecError, load_game
 from ..matches.errors import StorageError
 from ..matches.reader import Reader
 from ..matches.store import Queries
+from ..process import store as intents
 from . import acpc, kinds, reading
 from .entry import Entry
 from .report import Imported
@@ -29,6 +30,8 @@ def _is_stored(queries: Queries, fingerprint: bytes, occurrence: int) -> bool:
 def _store(queries: Queries, entry: Entry, fingerprint: bytes, occurrence: int) -> int:
     match = queries.insert(entry.record)
     queries.append(match, entry.chunks)
+    for intent, evidence in entry.processes:
+        intents.write(queries, intent.but(match=match), evidence)
     queries.rows("REPLACE INTO imports VALUES (?, ?, ?, ?)", queries.principal, fingerprint, occurrence, match)
     return match
 
@@ -65,7 +68,7 @@ class Importer:
             self.report.duplicates += 1
             return
         self._waiting.append((entry, fingerprint, occurrence))
-        self._bytes += entry.record.head.size
+        self._bytes += entry.record.head.size + entry.record.head.evidence
         if len(self._waiting) >= GROUP or self._bytes >= GROUP_BYTES or time.monotonic() > self._since + GROUP_SECONDS:
             self.commit()
 

@@ -31,6 +31,7 @@ from ..matches.records import (
     Step,
     encode,
 )
+from . import jsonl_processes
 from .entry import Entry, Lines, Source, checked_steps, claims_in, source_of
 
 VERSION = 1
@@ -60,7 +61,7 @@ class _Version(msgspec.Struct):
     gamelab: int
 
 
-class _Line(_Version):
+class _Line(_Version, omit_defaults=True):
     id: Count
     name: str
     game: str
@@ -84,6 +85,7 @@ class _Line(_Version):
     returns: list[float]
     start: _Checkpoint
     decisions: list[msgspec.Raw]
+    processes: list[msgspec.Raw] = []
 
 
 def _as(kind: type[T], struct: Any, **changes: Any) -> T:
@@ -133,6 +135,8 @@ def write(reader: Reader, record: Record, number: int) -> Iterator[str]:
         yield (
             "," * bool(index) + encode(_as(_Step, step, observation=seen, after=_as(_Checkpoint, step.after))).decode()
         )
+    for index, text in enumerate(jsonl_processes.write(reader, record)):
+        yield ("," if index else '],"processes":[') + text
     yield "]}\n"
 
 
@@ -200,4 +204,6 @@ def read(text: str, reader: Reader) -> Entry:
     record = Record(line.id, setup, _birth(line), Head(_standing(line), latest, size))
     original = source_of(record).original or {}
     _verify(reader, record, chunks)
-    return Entry(record.but(id=0), chunks, tuple({line.id, *claims_in(original.get("id"))}))
+    processes = jsonl_processes.read(line.processes, record)
+    head = record.head.but(evidence=processes[-1][0].retained if processes else 0)
+    return Entry(record.but(id=0, head=head), chunks, tuple({line.id, *claims_in(original.get("id"))}), processes)

@@ -207,8 +207,8 @@ def read(text: Text, reader: Reader) -> Entry:
     if tags.get("Variant", "").strip().lower() not in _STANDARD:
         raise Unsupported(f"Its variant is {shown(tags['Variant'])}, and only standard chess can be imported.")
     game = _game_from(tags.get("FEN", ""))
-    if len(text.moves) >= game.max_game_length():
-        raise Unsupported(f"It has {len(text.moves):,} plies, and a match has fewer than {game.max_game_length():,}.")
+    if len(text.moves) > game.max_game_length():
+        raise Unsupported(f"It has {len(text.moves):,} plies, and a match has at most {game.max_game_length():,}.")
     state = game.new_initial_state()
     _play(state, text.moves)
     returns = RESULTS.get(tags["Result"])

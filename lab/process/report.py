@@ -1,6 +1,6 @@
 """A Process as its seat or the researcher reads it."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 from msgspec.structs import asdict
 
@@ -14,6 +14,17 @@ from .store import Call, Intent
 from .usage import Usage, summed, with_rates
 
 UNSETTLED = ("unknown", "answered")
+
+
+class _Message(TypedDict):
+    role: str
+    content: str
+
+
+class _Request(TypedDict):
+    """What readers rely on. An imported record could hold anything."""
+
+    messages: list[_Message]
 
 
 def status_of(reader: Reader, intent: Intent, record: Record) -> str:
@@ -69,10 +80,11 @@ class ProcessReport:
         return decode(dict[str, Any], data, f"Process {self.id}")
 
     def _call(self, number: int, call: Call, parts: dict[str, bytes]) -> dict[str, Any]:
-        response = parts.get(f"response {number}")
+        request, response = parts.get(f"request {number}"), parts.get(f"response {number}")
+        decode(_Request, request, f"Process {self.id}")
         text = wire.completion(call.api, response).text if response else None
         return asdict(call) | {
-            "request": self._json(parts.get(f"request {number}")),
+            "request": self._json(request),
             "response": None if response is None else response.decode(errors="replace"),
             "text": text and text.encode()[:MAX_CONTRIBUTION].decode(errors="ignore"),
         }

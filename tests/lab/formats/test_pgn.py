@@ -174,6 +174,13 @@ def test_san_is_resolved_as_python_chess_resolves_it():
                 assert [state.action_to_move(a)[0] for a in fits if state.is_legal(a)] == [move.uci()]
 
 
+def test_a_game_of_the_greatest_length_comes_in_and_a_longer_one_does_not(lab):
+    moves = ["Nf3", "Nf6", "Ng1", "Ng8"] * 4424
+    match = only(lab, f"1. {' '.join(moves[:-1])} 1-0", format="pgn")
+    assert (match.status, match.at, match.returns) == ("truncated", 17_695, [1, -1])
+    assert "17,696 plies" in cause(lab, f"1. {' '.join(moves)} *", format="pgn")
+
+
 def test_memory_does_not_grow_with_the_file(lab, monkeypatch):
     def peak(first, count):
         file = io.BytesIO("".join(f'[Round "{n}"]\n1. e4 *\n1. e5 *\n' for n in range(first, first + count)).encode())

@@ -1,5 +1,7 @@
 """Records that leave a lab or come from another, and runners that meet."""
 
+import base64
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -23,6 +25,8 @@ def test_no_export_holds_an_echoed_key(lab, provider, tmp_path):
     tournament.write_csv(out / "results.csv")
     (out / "spec.toml").write_text(tournament.spec.to_toml())
     assert "[key]" in (out / "all.jsonl").read_text()
+    (call,) = json.loads((out / "all.jsonl").read_text().splitlines()[-1])["processes"][0]["calls"]
+    assert b"[key]" in (response := base64.b64decode(call["response"])) and b"planted" not in response.lower()
     assert not [file.name for file in out.iterdir() if "planted" in file.read_text().lower()]
 
 

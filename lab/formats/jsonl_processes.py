@@ -1,0 +1,90 @@
+"""A match's Processes and their evidence, as a part of its JSON Lines record."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+from msgspec.structs import asdict
+
+from ...envs import SpecError
+from ..matches.errors import Damaged
+from ..matches.reader import Reader
+from ..matches.records import Count, Record, decode, encode
+from ..process import store
+from ..process.journal import CALL_BYTES, MAX_EVIDENCE
+from ..process.store import Call, Intent
+from ..process.usage import Usage
+
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1e18)] | None  # so that sums stay finite
+
+
+class _Call(Call, frozen=True, array_like=False, kw_only=True):
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cost: Amount = None
+    seconds: Amount = None
+    request: bytes  # evidence is written in Base64, since a provider may send any bytes
+    response: bytes | None = None
+
+
+class _Process(msgspec.Struct):
+    seat: Count
+    at: Count
+    revision: Count
+    status: store.Status
+    reason: str | None
+    note: str | None
+    arguments: bytes
+    calls: Annotated[list[_Call], msgspec.Meta(min_length=1, max_length=64)]
+
+
+def _whole(intent: Intent, parts: dict[str, bytes]) -> _Process:
+    try:
+        calls = [
+            _Call(**asdict(call), request=parts[f"request {n}"], response=parts.get(f"response {n}"))
+            for n, call in enumerate(intent.calls, 1)
+        ]
+        facts = intent.seat, intent.at, intent.revision, intent.status, intent.reason, intent.note
+        return _Process(*facts, parts[store.ARGUMENTS], calls)
+    except KeyError as error:
+        raise Damaged(f"Process {intent.id} is damaged: its evidence lacks {error}.") from error
+
+
+def write(reader: Reader, record: Record) -> Iterator[str]:
+    """Oldest first. Those that a run has begun since the record was read are left out."""
+    with reader.store.reading() as queries:
+        intents = store.newest(queries, record.id, None, store.EVERY)
+    for intent in reversed(intents):
+        if intent.revision <= record.head.standing.revision:
+            with reader.store.reading() as queries:  # read again, as a call may have ended meanwhile
+                process = _whole(store.read(queries, intent.id), store.evidence(queries, intent.id))
+            yield encode(process).decode()
+
+
+def _evidence(process: _Process) -> dict[str, bytes]:
+    parts = {store.ARGUMENTS: process.arguments}
+    for n, call in enumerate(process.calls, 1):
+        parts[f"request {n}"] = call.request
+        if call.response is not None:
+            parts[f"response {n}"] = call.response
+    return parts
+
+
+def read(texts: list[msgspec.Raw], record: Record) -> list[tuple[Intent, dict[str, bytes]]]:
+    """Each Process with its evidence. Running totals are counted anew, and no run or lease is named."""
+    found, totals = [], list[Usage]({} for _ in record.setup.seats)
+    standing, at, revision, retained = record.head.standing, 0, 0, 0
+    for number, text in enumerate(texts, 1):
+        process = decode(_Process, text, what := f"Process {number}")
+        in_order = at <= process.at <= standing.decisions and revision <= process.revision <= standing.revision
+        if not in_order or process.seat >= len(totals):
+            raise SpecError(f"{what} is out of order, or its seat, checkpoint or revision is not one of the match's.")
+        parts, seat, at, revision = _evidence(process), process.seat, process.at, process.revision
+        if (size := sum(map(len, parts.values()))) > MAX_EVIDENCE:
+            raise SpecError(f"{what} has {size:,} bytes of evidence, and the limit is {MAX_EVIDENCE:,}.")
+        calls = tuple(Call(*(getattr(call, name) for name in Call.__struct_fields__)) for call in process.calls)
+        retained += size + CALL_BYTES * len(calls)
+        intent = Intent(0, 0, seat, at, revision, "", "", totals[seat], retained, process.status, process.reason, calls)
+        totals[seat] = intent.total
+        found.append((intent.but(note=process.note), parts))
+    return found
