@@ -45,11 +45,11 @@ function drawHeader(path) {
   );
 }
 
-function failure(error) {
+function failure(error, remedy) {
   const advice = "Open the link that gamelab serve printed, or the seat link that you were sent. It holds your token.";
   const [title, text] =
     error.status === 401 ? ["This page needs its link", advice] : ["This cannot be shown", error.message];
-  return h(".card.empty", h("h1", title), h("p", text));
+  return h(".card.empty", h("h1", title), h("p", text), remedy);
 }
 
 /** Deletes the record on show and goes to `next`. The page's reads end first, or they would find the record gone. */
@@ -75,7 +75,7 @@ async function show() {
   }
   const [path, search] = (location.hash.slice(1) || "/matches").split("?");
   const draw = (...children) => signal.aborted || render(main, children);
-  const fail = (error) => draw(failure(error));
+  const fail = (error, remedy) => draw(failure(error, remedy));
   render(main);
   report(null);
   drawHeader(path);

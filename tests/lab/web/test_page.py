@@ -9,8 +9,9 @@ from pathlib import Path
 import chess
 import pytest
 
-from gamelab.lab import Experiment
+from gamelab.lab import Experiment, Lab
 from gamelab.lab.process.connections import configuration_path
+from tests.lab.matches.helpers import finished, sql
 from tests.lab.process.provider import PLAYER, Provider, configure, cuts, says
 
 sync_api = pytest.importorskip("playwright.sync_api")
@@ -418,6 +419,20 @@ def test_a_deletion_that_is_refused_says_why_and_keeps_the_page_alive(tab):
         f"{path}/act", seat=0, action=tab.record("?seat=0")["legal_moves"][0]["id"], revision=tab.record()["revision"]
     )
     expect(tab.moves).to_have_count(1)
+
+
+@pytest.mark.parametrize("damage", ["matches SET head_sum = 0 WHERE id", "steps SET sum = 0 WHERE match"])
+def test_a_damaged_match_says_so_and_can_be_deleted(browser, server, damage):
+    with Lab(server.db) as lab:
+        match = finished(lab, "tic_tac_toe")
+    sql(server.db, f"UPDATE {damage} = {match.id}")
+    with visit(browser, server, server.link) as tab:
+        tab.open(f"/matches/{match.id}")
+        expect(tab.page.get_by_text(f"Match {match.id} is damaged")).to_be_visible()
+        tab.button("Delete match").click()
+        expect(tab.page.locator("h1")).to_have_text("Matches")
+        tab.forgive("status of 409")
+    assert sql(server.db, f"SELECT id FROM matches WHERE id = {match.id}") == []
 
 
 def test_a_tournament_that_names_no_table_shows_them_all_and_is_stopped_and_deleted(tab):

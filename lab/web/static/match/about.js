@@ -7,6 +7,13 @@ import { button, exports, facts, field, go, href, reporting, select, when } from
 
 const NOTATIONS = { chess: ["pgn"], holdem: ["phh"] };
 
+export function deleteButton(leave, remove) {
+  const ask = reporting(async () => {
+    if (confirm("Delete this match for good?")) await leave("/matches", remove);
+  });
+  return button("Delete match", ask, { class: "small danger" });
+}
+
 export function about(context) {
   const { session, redraw, isOwner } = context;
   const links = new Map();
@@ -29,10 +36,6 @@ export function about(context) {
     const control = h("input", { readonly: true, value: links.get(seat), "data-link": seat });
     return field(`Link for seat ${seat}`, control, "Whoever has it can play this seat, and sees only its view.");
   }
-
-  const remove = reporting(async () => {
-    if (confirm("Delete this match for good?")) await context.leave("/matches", () => session.change("delete"));
-  });
 
   return () => {
     const { live, rules, seat } = session;
@@ -58,7 +61,7 @@ export function about(context) {
         "details",
         h("summary", "Details"),
         facts({ game, seats, ...(seat == null && { seed, origin }), limits, revision }),
-        isOwner && button("Delete match", remove, { class: "small danger" }),
+        isOwner && deleteButton(context.leave, () => session.change("delete")),
       ),
     );
   };

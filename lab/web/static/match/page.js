@@ -1,11 +1,11 @@
 // The page of one match: the board, with the replay beside it and the facts around it.
 
-import { get, hasEnded } from "../server.js";
+import { change, get, hasEnded } from "../server.js";
 import { h } from "../dom.js";
 import { words } from "../format.js";
 import { mountRenderer } from "../boards/index.js";
 import { remember, report } from "../widgets.js";
-import { about } from "./about.js";
+import { about, deleteButton } from "./about.js";
 import { analysisPanel } from "./analyses.js";
 import { branchDialog } from "./branch.js";
 import { controls, standing } from "./controls.js";
@@ -26,7 +26,23 @@ async function viewer({ me, query, signal }, id) {
   return hasEnded(match) ? null : (match.humans[0] ?? null);
 }
 
+/** A match whose summary is damaged too has no revision, and goes at any. */
+async function removeDamaged(id) {
+  const { revision } = await get(`/matches/${id}/summary`).catch(() => ({ revision: 0 }));
+  await change(`/matches/${id}/delete`, { revision });
+}
+
 export async function matchPage(page, id) {
+  try {
+    await showMatch(page, id);
+  } catch (error) {
+    if (error.code !== "damaged" || page.me.match != null) throw error;
+    const remedy = deleteButton(page.leave, () => removeDamaged(id));
+    page.fail(error, remedy);
+  }
+}
+
+async function showMatch(page, id) {
   const { me, query, signal } = page;
   let [address, timer] = [location.hash];
   const session = await Session.open(id, await viewer(page, id), signal);
