@@ -1,9 +1,11 @@
 """`gamelab train`, `gamelab evaluate` and `gamelab ladder`."""
 
+import contextlib
 import itertools
 import sys
 import time
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -12,9 +14,24 @@ import typer
 from .output import GameSpec, Json, Seed, plain, progress_bar, report
 
 
-def _unused_name(stem: str) -> Path:
-    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.zip") for number in itertools.count(1))
-    return next(name for name in names if not name.exists())
+@contextlib.contextmanager
+def _unused_name(stem: str) -> Iterator[Path]:
+    """One that no file has, and that no other run takes while the block lasts."""
+    from .. import locks
+
+    for number in itertools.count(1):
+        name = Path(f"{stem}{f'-{number}' if number > 1 else ''}.zip")
+        claim = Path(f".{name}.lock")
+        with locks.held(claim) as ours:
+            if not ours:
+                continue
+            try:
+                if not name.exists():
+                    yield name
+                    return
+            finally:
+                with contextlib.suppress(OSError):
+                    claim.unlink()
 
 
 def _remark(text: str) -> None:
@@ -42,10 +59,11 @@ def train(
     from ..training import ppo
 
     loaded = load_game(game)
-    path, began = model_path(out or _unused_name(loaded.game_type.short_name)), time.monotonic()
-    if folder := ppo.run_folder(opponent, path, folder):
-        _remark(f"Resuming from {folder}" if any(folder.glob("*.pt")) else f"Keeping checkpoints in {folder}")
-    with progress_bar("Training", 1) as progress, warnings.catch_warnings():
+    with contextlib.ExitStack() as stack, warnings.catch_warnings():
+        path = model_path(out or stack.enter_context(_unused_name(loaded.game_type.short_name)))
+        if folder := ppo.run_folder(opponent, path, folder):
+            _remark(f"Resuming from {folder}" if any(folder.glob("*.pt")) else f"Keeping checkpoints in {folder}")
+        began, progress = time.monotonic(), stack.enter_context(progress_bar("Training", 1))
         warnings.showwarning = lambda message, *_, **__: _remark(f"Warning: {message}")
         model = ppo.train(
             loaded,

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import apsw
 
+from .. import locks
 from ..matches.errors import StorageError
 from ..matches.trust import key_path
 
@@ -19,15 +20,9 @@ def _take(number: int) -> apsw.Connection | None:
     folder = key_path().with_name("slots")
     try:
         folder.mkdir(exist_ok=True)
-        lock = apsw.Connection(str(folder / str(number)))
+        return locks.take(folder / str(number))
     except (OSError, apsw.Error) as error:
         raise StorageError(f"Cannot take a slot in {str(folder)!r}: the folder is read-only or full.") from error
-    try:
-        lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
-    except apsw.BusyError:
-        lock.close(True)
-        return None
-    return lock
 
 
 @contextlib.contextmanager

@@ -17,6 +17,7 @@ from ...envs.core.seeds import checked_seed
 from ...wrappers import Pool, sb3_env
 from ...wrappers.extra import require_train
 from ...wrappers.sb3_player import model_path
+from .. import locks
 from . import defaults
 from .policies import policy_settings
 
@@ -114,28 +115,28 @@ def train(
     entropy = None if "ent_coef" in chosen else defaults.FIRST_ENTROPY.get(game.game_type.short_name)
     chosen = defaults.settings(game, env.num_envs, rollout) | chosen
     schedule, run = Schedule(most_steps, most_seconds, progress), None
-    if folder:
-        from .folder import RunFolder
+    with contextlib.ExitStack() as stack:
+        if folder:
+            from .folder import RunFolder
 
-        setup = {"opponents": env.versus.face, "number of environments": env.num_envs}
-        setup |= {f"setting {key}": json.dumps(value, default=name_of) for key, value in chosen.items()}
-        run = RunFolder(folder, game, setup, seed, schedule)
-    model = _build(env, run.seed if run else checked_seed(seed), chosen)
-    per_update = model.n_steps * env.num_envs
-    # The checkpoint comes before the pool grows, so that a resumed run adds that snapshot just once.
-    callbacks: list[Any] = [schedule, run] if run else [schedule]
-    callbacks += [SelfPlay(opponent, per_update)] if plays_itself else []
-    callbacks += [Exploration(schedule, entropy, defaults.ENTROPY)] if entropy else []
-    resumed = run is not None and run.resume(model)
-    try:
-        model.learn(schedule.steps_left(model.num_timesteps), callbacks, reset_num_timesteps=not resumed)
-    except (KeyboardInterrupt, PlayerError):
+            if not stack.enter_context(locks.held(folder / ".lock")):
+                raise SpecError(f"Another run is using {str(folder)!r}. Wait for it, or train into another folder.")
+            setup = {"opponents": env.versus.face, "number of environments": env.num_envs}
+            setup |= {f"setting {key}": json.dumps(value, default=name_of) for key, value in chosen.items()}
+            run = stack.enter_context(contextlib.closing(RunFolder(folder, game, setup, seed, schedule)))
+        model = _build(env, run.seed if run else checked_seed(seed), chosen)
+        per_update = model.n_steps * env.num_envs
+        # The checkpoint comes before the pool grows, so that a resumed run adds that snapshot just once.
+        callbacks: list[Any] = [schedule, run] if run else [schedule]
+        callbacks += [SelfPlay(opponent, per_update)] if plays_itself else []
+        callbacks += [Exploration(schedule, entropy, defaults.ENTROPY)] if entropy else []
+        resumed = run is not None and run.resume(model)
+        try:
+            model.learn(schedule.steps_left(model.num_timesteps), callbacks, reset_num_timesteps=not resumed)
+        except (KeyboardInterrupt, PlayerError):
+            _save(model, target)
+            raise
         _save(model, target)
-        raise
-    finally:
-        if run:
-            run.close()
-    _save(model, target)
     if not model._n_updates:
         message = f"The time ran out before the first update, which needs {per_update:,} steps: the model is untrained."
         warnings.warn(message, RuntimeWarning, stacklevel=2)

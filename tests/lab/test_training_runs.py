@@ -87,6 +87,18 @@ def test_a_finished_run_stays_as_it_is_or_goes_on_for_more_steps_but_is_never_mi
         run()
 
 
+def test_a_folder_serves_one_run_at_a_time(tmp_path):
+    refusals = []
+
+    def intrude(share):
+        with pytest.raises(SpecError, match="Another run is using") as refusal:
+            train("kuhn_poker", steps=256, folder=tmp_path, **SMALL)
+        refusals.append(refusal)
+
+    first = train("kuhn_poker", steps=256, folder=tmp_path, progress=intrude, **SMALL)
+    assert refusals and weights(train("kuhn_poker", steps=256, folder=tmp_path, **SMALL)) == weights(first)
+
+
 def test_a_folder_that_cannot_be_written_is_named_before_any_training(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(SpecError, match="Cannot write"):

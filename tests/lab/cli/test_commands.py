@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from gamelab.lab.training import ppo
+
 
 def test_help_imports_nothing_heavy():
     done = subprocess.run(
@@ -25,6 +27,19 @@ def test_train_never_overwrites_by_default_and_evaluate_loads_the_model(gamelab)
     assert [Path(each["path"]).name for each in saved] == ["kuhn_poker.zip", "kuhn_poker-2.zip"]
     result = json.loads(gamelab("evaluate", "kuhn_poker", saved[0]["player"], "random", "--pairs", 50, "--json"))
     assert result["pairs"] == 50 and result["low"] < result["mean"] < result["high"]
+
+
+def test_runs_that_overlap_take_different_names(gamelab, monkeypatch):
+    train, command = ppo.train, ("train", "kuhn_poker", "--steps", 100, "--envs", 4)
+
+    def overlapped(*arguments, **options):
+        monkeypatch.setattr(ppo, "train", train)
+        gamelab(*command)
+        return train(*arguments, **options)
+
+    monkeypatch.setattr(ppo, "train", overlapped)
+    gamelab(*command)
+    assert sorted(path.name for path in Path().iterdir()) == ["kuhn_poker-2.zip", "kuhn_poker.zip"]
 
 
 def test_evaluate_imports_a_strategy_from_the_current_folder(gamelab, tmp_path):
