@@ -26,14 +26,14 @@ def is_taken(file: Path) -> bool:
 
 
 def take(file: Path) -> apsw.Connection | None:
-    """The lock, which lasts until it is closed, or None if another holds it."""
+    """The lock, which lasts until it is closed, or None if another holds it or owns its file."""
     lock = _open(file, apsw.SQLITE_OPEN_READWRITE | apsw.SQLITE_OPEN_CREATE)
-    try:
-        lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
-    except apsw.BusyError:
-        lock.close(True)
-        return None
-    return lock
+    if not lock.readonly("main"):  # where it would seem to succeed, and keep nobody out
+        with contextlib.suppress(apsw.BusyError):
+            lock.execute("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE").fetchall()
+            return lock
+    lock.close(True)
+    return None
 
 
 @contextlib.contextmanager
@@ -43,7 +43,8 @@ def held(file: Path) -> Iterator[bool]:
         file.parent.mkdir(parents=True, exist_ok=True)
         lock = take(file)
     except (OSError, apsw.Error) as error:
-        raise SpecError(f"Cannot write in {str(file.parent)!r}: {getattr(error, 'strerror', error)}.") from error
+        why = getattr(error, "strerror", "it is read-only or full")
+        raise SpecError(f"Cannot write in {str(file.parent.absolute())!r}: {why}.") from error
     try:
         yield lock is not None
     finally:

@@ -15,23 +15,34 @@ from .output import GameSpec, Json, Seed, plain, progress_bar, report
 
 
 @contextlib.contextmanager
-def _unused_name(stem: str) -> Iterator[Path]:
-    """One that no file has, and that no other run takes while the block lasts."""
+def _claimed(path: Path) -> Iterator[bool]:
+    """Keeps other runs from saving to this path while the block lasts. False if one already does."""
     from .. import locks
 
-    for number in itertools.count(1):
-        name = Path(f"{stem}{f'-{number}' if number > 1 else ''}.zip")
-        claim = Path(f".{name}.lock")
-        with locks.held(claim) as ours:
-            if not ours:
-                continue
-            try:
-                if not name.exists():
-                    yield name
-                    return
-            finally:
+    claim = path.with_name(f".{path.name}.lock")
+    with locks.held(claim) as ours:
+        try:
+            yield ours
+        finally:
+            if ours:
                 with contextlib.suppress(OSError):
                     claim.unlink()
+
+
+@contextlib.contextmanager
+def _destination(out: Path | None, stem: str) -> Iterator[Path]:
+    """Where the model goes: `out`, or else the first name that no file or other run has."""
+    from ...envs import SpecError
+    from ...wrappers.sb3_player import model_path
+
+    for number in itertools.count(1):
+        path = model_path(out or f"{stem}{f'-{number}' if number > 1 else ''}.zip")
+        with _claimed(path) as ours:
+            if ours and (out or not path.exists()):
+                yield path
+                return
+        if out:
+            raise SpecError(f"Another run is about to save to {str(path)!r}. Wait for it, or give another --out.")
 
 
 def _remark(text: str) -> None:
@@ -55,12 +66,11 @@ def train(
     """Train a PPO agent and save it. If the run has a folder, the same command resumes it."""
     from ...envs import load_game
     from ...envs.core.spec import Spec
-    from ...wrappers.sb3_player import model_path
     from ..training import ppo
 
     loaded = load_game(game)
     with contextlib.ExitStack() as stack, warnings.catch_warnings():
-        path = model_path(out or stack.enter_context(_unused_name(loaded.game_type.short_name)))
+        path = stack.enter_context(_destination(out, loaded.game_type.short_name))
         if folder := ppo.run_folder(opponent, path, folder):
             _remark(f"Resuming from {folder}" if any(folder.glob("*.pt")) else f"Keeping checkpoints in {folder}")
         began, progress = time.monotonic(), stack.enter_context(progress_bar("Training", 1))

@@ -46,6 +46,8 @@ class Entry(NamedTuple):
         digest = hashlib.blake2b(msgspec.json.encode(facts, order="sorted"), digest_size=16)
         for chunk in self.chunks:
             digest.update(records.inflated(chunk))
+        for process in self.processes:  # a late answer or a reconciliation changes these alone
+            digest.update(encode(process))
         return digest.digest()
 
 
@@ -78,7 +80,7 @@ def replayed(
 
 def closed(draft: Draft, outcome: Outcome | None, claims: tuple[int, ...], deals: Sequence[int] = ()) -> Entry:
     """A replayed game, ended where its file ends. `outcome` is kept unless the rules gave the same."""
-    if draft.standing.status == "ready":
+    if draft.standing.status in ("ready", "truncated"):
         stopped = transitions.become(draft.standing, "stopped", outcome.reason if outcome else UNFINISHED)
         draft.standing = stopped.but(outcome=outcome)
     elif outcome and outcome.returns != draft.head.latest.returns:

@@ -15,6 +15,7 @@ from ..process.journal import CALL_BYTES, MAX_EVIDENCE
 from ..process.store import Call, Intent
 from ..process.usage import Usage
 
+MAX_TEXT = 2 * MAX_EVIDENCE  # Base64 adds a third
 Amount = Annotated[float, msgspec.Meta(ge=0, le=1e18)] | None  # so that sums stay finite
 
 
@@ -39,26 +40,26 @@ class _Process(msgspec.Struct):
 
 
 def _whole(intent: Intent, parts: dict[str, bytes]) -> _Process:
-    try:
-        calls = [
-            _Call(**asdict(call), request=parts[f"request {n}"], response=parts.get(f"response {n}"))
-            for n, call in enumerate(intent.calls, 1)
-        ]
-        facts = intent.seat, intent.at, intent.revision, intent.status, intent.reason, intent.note
-        return _Process(*facts, parts[store.ARGUMENTS], calls)
-    except KeyError as error:
-        raise Damaged(f"Process {intent.id} is damaged: its evidence lacks {error}.") from error
+    calls = [
+        _Call(**asdict(call), request=parts[f"request {n}"], response=parts.get(f"response {n}"))
+        for n, call in enumerate(intent.calls, 1)
+    ]
+    facts = intent.seat, intent.at, intent.revision, intent.status, intent.reason, intent.note
+    return _Process(*facts, parts[store.ARGUMENTS], calls)
 
 
 def write(reader: Reader, record: Record) -> Iterator[str]:
     """Oldest first. Those that a run has begun since the record was read are left out."""
-    with reader.store.reading() as queries:
-        intents = store.newest(queries, record.id, None, store.EVERY)
-    for intent in reversed(intents):
-        if intent.revision <= record.head.standing.revision:
-            with reader.store.reading() as queries:  # read again, as a call may have ended meanwhile
-                process = _whole(store.read(queries, intent.id), store.evidence(queries, intent.id))
-            yield encode(process).decode()
+    try:
+        with reader.store.reading() as queries:
+            intents = store.newest(queries, record.id, None, store.EVERY)
+        for intent in reversed(intents):
+            if intent.revision <= record.head.standing.revision:
+                with reader.store.reading() as queries:  # read again, as a call may have ended meanwhile
+                    process = _whole(store.read(queries, intent.id), store.evidence(queries, intent.id))
+                yield encode(process).decode()
+    except (Damaged, KeyError) as error:
+        raise Damaged(f"Match {record.id} is damaged: its evidence is incomplete or fails its checksum.") from error
 
 
 def _evidence(process: _Process) -> dict[str, bytes]:
@@ -75,15 +76,16 @@ def read(texts: list[msgspec.Raw], record: Record) -> list[tuple[Intent, dict[st
     found, totals = [], list[Usage]({} for _ in record.setup.seats)
     standing, at, revision, retained = record.head.standing, 0, 0, 0
     for number, text in enumerate(texts, 1):
-        process = decode(_Process, text, what := f"Process {number}")
+        what = f"Process {number}"
+        if len(text) > MAX_TEXT:
+            raise SpecError(f"{what} has {len(text):,} bytes, and the limit is {MAX_TEXT:,}.")
+        process = decode(_Process, text, what)
         in_order = at <= process.at <= standing.decisions and revision <= process.revision <= standing.revision
         if not in_order or process.seat >= len(totals):
             raise SpecError(f"{what} is out of order, or its seat, checkpoint or revision is not one of the match's.")
         parts, seat, at, revision = _evidence(process), process.seat, process.at, process.revision
-        if (size := sum(map(len, parts.values()))) > MAX_EVIDENCE:
-            raise SpecError(f"{what} has {size:,} bytes of evidence, and the limit is {MAX_EVIDENCE:,}.")
         calls = tuple(Call(*(getattr(call, name) for name in Call.__struct_fields__)) for call in process.calls)
-        retained += size + CALL_BYTES * len(calls)
+        retained += sum(map(len, parts.values())) + CALL_BYTES * len(calls)
         intent = Intent(0, 0, seat, at, revision, "", "", totals[seat], retained, process.status, process.reason, calls)
         totals[seat] = intent.total
         found.append((intent.but(note=process.note), parts))

@@ -35,6 +35,7 @@ def test_runs_that_overlap_take_different_names(gamelab, monkeypatch):
     def overlapped(*arguments, **options):
         monkeypatch.setattr(ppo, "train", train)
         gamelab(*command)
+        assert "Another run is about to save" in gamelab(*command, "--out", "kuhn_poker", fails=True)
         return train(*arguments, **options)
 
     monkeypatch.setattr(ppo, "train", overlapped)

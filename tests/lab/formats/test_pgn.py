@@ -176,8 +176,8 @@ def test_san_is_resolved_as_python_chess_resolves_it():
 
 def test_a_game_of_the_greatest_length_comes_in_and_a_longer_one_does_not(lab):
     moves = ["Nf3", "Nf6", "Ng1", "Ng8"] * 4424
-    match = only(lab, f"1. {' '.join(moves[:-1])} 1-0", format="pgn")
-    assert (match.status, match.at, match.returns) == ("truncated", 17_695, [1, -1])
+    match = only(lab, f"1. {' '.join(moves[:-1])} 1/2-1/2", format="pgn")
+    assert (match.status, match.reason, match.at, match.returns) == ("stopped", "recorded", 17_695, [0, 0])
     assert "17,696 plies" in cause(lab, f"1. {' '.join(moves)} *", format="pgn")
 
 

@@ -85,7 +85,7 @@ def test_a_call_under_way_is_exported_as_unknown(lab, other, provider):
         ({"revision": 99}, {}, "its seat, checkpoint or revision"),
         ({"status": "won"}, {}, "$.status"),
         ({"arguments": "?"}, {}, "base64"),
-        ({"arguments": "AAAA" * 400_000}, {}, "the limit is 1,048,576"),
+        ({"note": "x" * 2**21}, {}, "the limit is 2,097,152"),
         ({}, {"cost": 1e300}, "cost"),
         ({}, {"input_tokens": -1}, "input_tokens"),
     ],
@@ -108,3 +108,21 @@ def test_evidence_that_is_no_request_is_called_damaged_when_it_is_read(lab, othe
     only(other, json.dumps(line))
     with pytest.raises(Damaged, match="Process 1 is damaged"):
         other.processes()[0].to_dict()
+
+
+def test_a_record_whose_evidence_has_changed_is_not_taken_for_the_older_one(lab, other, provider):
+    provider.script = [cuts]
+    finished(lab, "prisoners_dilemma", [PLAYER, "random"])
+    only(other, exported(lab, "jsonl"))
+    lab.reconcile_process(lab.processes()[0].id, "retry", note="not billed")
+    only(other, text := exported(lab, "jsonl"))
+    assert [each.note for each in other.processes()] == ["not billed", None]
+    assert counts(other.import_file(text.encode())) == (0, 1, 0)
+
+
+@pytest.mark.parametrize("damage", ["UPDATE evidence SET sum = 0", "DELETE FROM evidence"])
+def test_an_export_names_the_match_whose_evidence_is_damaged(lab, provider, damage):
+    finished(lab, "prisoners_dilemma(rounds=1)", [PLAYER, "random"])
+    sql(lab.path, damage)
+    with pytest.raises(Damaged, match="Match 1 is damaged: .* evidence"):
+        exported(lab, "jsonl")
