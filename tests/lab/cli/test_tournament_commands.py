@@ -10,7 +10,8 @@ from gamelab.lab import Lab, LabError
 from tests.lab.matches.helpers import eventually
 
 
-def test_a_burst_is_continued_reported_and_deleted(gamelab):
+def test_a_burst_is_continued_reported_and_deleted(gamelab, monkeypatch):
+    monkeypatch.setattr("gamelab.lab.tournaments.playing.LEAST_SECONDS", 600)  # so a burst ends between fixtures
     new = "tournament", "kuhn_poker", "<b>=random", "nash", "--pairs", 20, "--seed", 1
     assert "paused (budget)" in gamelab(*new, "--seconds", 1e-6)
     done = json.loads(gamelab("tournament", "--until-done", "--json", "--csv", "out.csv", "--html", "out.html"))

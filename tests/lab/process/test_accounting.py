@@ -68,7 +68,8 @@ def test_the_intent_is_on_disk_when_the_request_arrives(lab, provider):
 )
 def test_an_unknown_outcome_pauses_until_it_is_reconciled(lab, provider, tmp_path, reply):
     provider.script, began = [reply], time.monotonic()
-    match = play(lab, defined(tmp_path, "retries = 5\nlimits = {milliseconds = 1000}"))
+    deadline = 2000 if reply in (replies.hangs, replies.drips) else 60_000  # the others must not race it
+    match = play(lab, defined(tmp_path, f"retries = 5\nlimits = {{milliseconds = {deadline}}}"))
     assert time.monotonic() - began < 15
     for paused in match, resume(lab, match):
         assert (paused.status, paused.reason.partition(":")[0], paused.at) == ("paused", "process_unknown", 0)

@@ -113,10 +113,11 @@ def test_a_fixture_that_outlasts_its_own_limit_pauses_the_tournament_on_it(lab):
     assert (tournament.status, tournament.reason, tournament.current.status) == ("paused", "time_limit", "paused")
 
 
-def test_attempt_keys_return_the_first_receipt_and_revisions_must_be_current(lab):
+def test_attempt_keys_return_the_first_receipt_and_revisions_must_be_current(lab, monkeypatch):
     def create(pairs=6):
         return lab.tournament("kuhn_poker", ["random", "nash"], pairs=pairs, attempt_key="make")
 
+    monkeypatch.setattr("gamelab.lab.tournaments.playing.LEAST_SECONDS", 600)  # so a burst ends between fixtures
     ready = paused = create()
     for number in range(5):
         before, paused = paused, run(lab, paused, seconds=1e-6, attempt_key=f"burst {number}")
