@@ -1,5 +1,7 @@
 import os
+import random
 import signal
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -15,3 +17,10 @@ settings.load_profile("seeded")
 def _own_configuration(tmp_path_factory, monkeypatch):
     """Tests never touch the key of whoever runs them."""
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / "configuration"))
+
+
+@pytest.fixture(autouse=True)
+def _repeatable_default_seeds(request, monkeypatch):
+    """A test that names no seed still plays the same games in every run."""
+    source = SimpleNamespace(randbits=random.Random(request.node.nodeid).getrandbits)
+    monkeypatch.setattr("gamelab.envs.core.seeds.secrets", source)
