@@ -13,11 +13,16 @@ from multiprocessing.connection import Connection
 PASSED = "passed"
 
 
-def default_games() -> list[str]:
-    """Those written in C++. OpenSpiel's Python games are registered only once they are imported."""
+def _loadable() -> list[str]:
     import pyspiel
 
     return sorted(kind.short_name for kind in pyspiel.registered_games() if kind.default_loadable)
+
+
+def default_games() -> list[str]:
+    """Those written in C++. A new process is asked, since importing OpenSpiel's Python games registers them too."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_loadable)
 
 
 def _serve(pipe: Connection, options: dict[str, int]) -> None:

@@ -10,6 +10,7 @@ from ...envs import SpecError
 from ..matches.errors import Damaged
 from ..matches.reader import Reader
 from ..matches.records import Count, Record, decode, encode
+from ..matches.seats import needs_seal
 from ..process import store
 from ..process.journal import CALL_BYTES, MAX_EVIDENCE
 from ..process.store import Call, Intent
@@ -50,6 +51,8 @@ def _whole(intent: Intent, parts: dict[str, bytes]) -> _Process:
 
 def write(reader: Reader, record: Record) -> Iterator[str]:
     """Oldest first. Those that a run has begun since the record was read are left out."""
+    if not any(map(needs_seal, record.setup.seats)):  # which saves a query for humans and built-ins
+        return
     try:
         with reader.store.reading() as queries:
             intents = store.newest(queries, record.id, None, store.EVERY)
@@ -83,6 +86,8 @@ def read(texts: list[msgspec.Raw], record: Record) -> list[tuple[Intent, dict[st
         in_order = at <= process.at <= standing.decisions and revision <= process.revision <= standing.revision
         if not in_order or process.seat >= len(totals):
             raise SpecError(f"{what} is out of order, or its seat, checkpoint or revision is not one of the match's.")
+        if not needs_seal(record.setup.seats[process.seat]):
+            raise SpecError(f"{what} belongs to seat {process.seat}, which is no language model.")
         parts, seat, at, revision = _evidence(process), process.seat, process.at, process.revision
         calls = tuple(Call(*(getattr(call, name) for name in Call.__struct_fields__)) for call in process.calls)
         retained += sum(map(len, parts.values())) + CALL_BYTES * len(calls)

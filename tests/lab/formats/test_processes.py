@@ -80,6 +80,7 @@ def test_a_call_under_way_is_exported_as_unknown(lab, other, provider):
     ("change", "call", "words"),
     [
         ({"seat": 2}, {}, "its seat, checkpoint or revision"),
+        ({"seat": 1}, {}, "no language model"),
         ({"at": 9}, {}, "its seat, checkpoint or revision"),
         ({"at": 0}, {}, "out of order"),
         ({"revision": 99}, {}, "its seat, checkpoint or revision"),
@@ -89,7 +90,7 @@ def test_a_call_under_way_is_exported_as_unknown(lab, other, provider):
         ({}, {"cost": 1e300}, "cost"),
         ({}, {"input_tokens": -1}, "input_tokens"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_process_that_its_match_cannot_have_had_is_refused(lab, provider, change, call, words):
     finished(lab, "prisoners_dilemma(rounds=3)", [PLAYER, "random"])
