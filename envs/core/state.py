@@ -391,12 +391,13 @@ class State(ABC):
 
     def observation_array(self, player: int | None = None) -> NDArray[Any]:
         """The observation with the shape and dtype that environments give it."""
-        game, values = self._game, self.observation_tensor(player)
-        if len(values) != game.observation_tensor_size():
-            raise SpecError(
-                f"{game}'s observation has {len(values)} numbers, not its shape, {game.observation_tensor_shape()}."
-            )
-        return np.array(values, game.observation_dtype).reshape(game.observation_tensor_shape())
+        game, seat = self._game, self._seat(player)
+        own = type(self).observation_tensor is not State.observation_tensor  # as a game ported from OpenSpiel may have
+        given = self.observation_tensor(seat) if own else self._observation_tensor(seat)
+        values, shape = np.asarray(given).astype(game.observation_dtype, "C"), game.observation_tensor_shape()
+        if values.size != game.observation_tensor_size():
+            raise SpecError(f"{game}'s observation has {values.size} numbers, not its shape, {shape}.")
+        return values.reshape(shape)
 
     def view(self, seat: int | None) -> Any:
         """What a seat knows, as JSON values. None gives the researcher's view, which hides nothing."""

@@ -42,7 +42,7 @@ class _Process(msgspec.Struct):
 
 def _whole(intent: Intent, parts: dict[str, bytes]) -> _Process:
     calls = [
-        _Call(**asdict(call), request=parts[f"request {n}"], response=parts.get(f"response {n}"))
+        _Call(**asdict(call), request=parts[store.REQUEST.format(n)], response=parts.get(store.RESPONSE.format(n)))
         for n, call in enumerate(intent.calls, 1)
     ]
     facts = intent.seat, intent.at, intent.revision, intent.status, intent.reason, intent.note
@@ -68,9 +68,9 @@ def write(reader: Reader, record: Record) -> Iterator[str]:
 def _evidence(process: _Process) -> dict[str, bytes]:
     parts = {store.ARGUMENTS: process.arguments}
     for n, call in enumerate(process.calls, 1):
-        parts[f"request {n}"] = call.request
+        parts[store.REQUEST.format(n)] = call.request
         if call.response is not None:
-            parts[f"response {n}"] = call.response
+            parts[store.RESPONSE.format(n)] = call.response
     return parts
 
 

@@ -69,7 +69,9 @@ class Journal:
     def reserve(self, call: Call, request: bytes, most_calls: int) -> int:
         """Make a call durable, with an unknown outcome. Returns the cap on its response."""
         cap, calls = self._room(request, most_calls), (*self.intent.calls, call)
-        parts = {f"request {len(calls)}": request} | ({} if self.intent.id else {store.ARGUMENTS: self._arguments})
+        parts = {store.REQUEST.format(len(calls)): request}
+        if not self.intent.id:
+            parts[store.ARGUMENTS] = self._arguments
         with self._ledger.writing(self._request) as queries:
             if not self._holds(queries):
                 raise Superseded
@@ -80,7 +82,7 @@ class Journal:
     def note(self, response: bytes | None = None, **found: Any) -> None:
         """Add to what is known of the latest call."""
         *earlier, call = self.intent.calls
-        parts = {} if response is None else {f"response {len(earlier) + 1}": response}
+        parts = {} if response is None else {store.RESPONSE.format(len(earlier) + 1): response}
         self._keep(parts, (*earlier, call.but(**found)))
 
     def close(self, status: store.Status, reason: str | None = None) -> None:

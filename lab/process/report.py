@@ -80,7 +80,7 @@ class ProcessReport:
         return decode(dict[str, Any], data, f"Process {self.id}")
 
     def _call(self, number: int, call: Call, parts: dict[str, bytes]) -> dict[str, Any]:
-        request, response = parts.get(f"request {number}"), parts.get(f"response {number}")
+        request, response = parts.get(store.REQUEST.format(number)), parts.get(store.RESPONSE.format(number))
         decode(_Request, request, f"Process {self.id}")
         text = wire.completion(call.api, response).text if response else None
         return asdict(call) | {

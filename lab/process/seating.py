@@ -75,7 +75,7 @@ class Seated(Opponent):
         with self._ledger.store.reading() as queries:
             parts = store.evidence(queries, intent.id)
         try:
-            response = parts[f"response {len(intent.calls)}"]
+            response = parts[store.RESPONSE.format(len(intent.calls))]
             return read(replies.contribution(wire.completion(intent.calls[-1].api, response)))
         except (LookupError, replies.Invalid) as error:
             raise Damaged(f"Process {intent.id} is damaged: its answer is not a move.") from error

@@ -11,7 +11,7 @@ from .connections import Api
 from .usage import Usage, summed
 
 SINCE_VERSION, EVERY = 2, 2**62
-ARGUMENTS = "arguments"
+ARGUMENTS, REQUEST, RESPONSE = "arguments", "request {}", "response {}"  # names of evidence; calls count from 1
 Status = Literal["open", "answered", "late", "refused", "unknown", "stopped", "truncated", "retried", "abandoned"]
 
 _INTENTS = """SELECT i.id, i.match, i.seat, i.at, i.revision, i.sum, i.body FROM intents i

@@ -143,3 +143,15 @@ def test_one_seed_for_a_whole_hand_deals_a_board_unrelated_to_the_hole_cards():
 
 def test_strings_convert_in_openspiels_argument_order():
     assert play("chess").string_to_action(0, "e4") == play("chess").string_to_action("e4") == 2426
+
+
+@pytest.mark.parametrize("method", ["_observation_tensor", "observation_tensor"])
+def test_a_python_games_own_array_is_copied_in_order_and_in_the_declared_type(method, monkeypatch):
+    own = np.arange(6.0).reshape(3, 2).T
+    game = load_game("auction")
+    monkeypatch.setattr(type(game), "observation_tensor_shape", lambda self: [2, 3])
+    state = game.new_initial_state()
+    monkeypatch.setattr(type(state), method, lambda self, seat: own)
+    seen = state.observation_array(0)
+    assert seen.tolist() == [[0, 2, 4], [1, 3, 5]] and seen.dtype == game.observation_dtype
+    assert seen.flags.c_contiguous and not np.shares_memory(seen, own)
