@@ -19,6 +19,7 @@ from .entry import MAX_GAME, RECORDED, Entry, Lines, Source, claims_in, closed, 
 from .hands import BOARD_SIZES, Bet, Hand, card_text, cards_in, hand_of, play
 
 MATCH_FIELD, MAX_PLACES = "_gamelab_match", 8
+NOISE = Decimal("1e-10")  # that floats leave in an amount, as in 0.30000000000000004
 SECTION = re.compile(r"""[\s\ufeff]*\[\s*([\w-]+|"[^"]*"|'[^']*')\s*\]\s*(#.*)?$""")
 _RULES = ("variant", "antes", "blinds_or_straddles", "min_bet", "starting_stacks", "actions", "players", MATCH_FIELD)
 _SEATS, _MOVES = {"p1": 0, "p2": 1}, {"f": "fold", "cc": "call", "cbr": "raise"}
@@ -75,9 +76,9 @@ def _literal(value: Any) -> str:
 def _exact(name: str, value: Any) -> Fraction:
     if type(value) not in (int, Decimal) or not Decimal(value).is_finite() or not -MAX_CHIPS <= value <= MAX_CHIPS:
         raise SpecError(f"An amount in {name} is a number up to {MAX_CHIPS:,}, not {_literal(value)[:60]}.")
-    if (value and Decimal(value).adjusted() < -MAX_PLACES) or 10**MAX_PLACES % Fraction(value).denominator:
+    if abs(value - (rounded := round(value, MAX_PLACES))) > NOISE:
         raise SpecError(f"{name} has {shown(str(value))}, which has more than {MAX_PLACES} decimal places.")
-    return Fraction(value)
+    return Fraction(rounded)
 
 
 def _pair(fields: dict[str, Any], name: str) -> list[Fraction]:
@@ -160,25 +161,35 @@ def _scale(amounts: list[Fraction]) -> int:
     return next(scale for scale in scales if all(scale % amount.denominator == 0 for amount in amounts))
 
 
+def _shares(fields: dict[str, Any], hand: Hand, stake: float, scale: int) -> list[float] | None:
+    """The returns of a showdown by its `winnings`. The deeper stack's may include a bet that was not called."""
+    won, short = _pair(fields, "winnings"), int(hand.stacks[1] < hand.stacks[0])
+    if all(won) and won[short] * scale > stake:
+        won[1 - short] = Fraction(0)
+    lead = (won[0] > 0) - (won[1] > 0)
+    return [lead * stake + 0.0, -lead * stake + 0.0] if max(won) > 0 else None
+
+
 def _outcome(fields: dict[str, Any], hand: Hand, draft: Draft, conceded: Outcome | None, scale: int) -> Outcome | None:
     """The file's result where the cards cannot give one. Where they can, it may differ only by a rake."""
     state = draft.playout.state
     view, ruled = state.view(None), conceded.returns if conceded else state.returns()
-    is_over = bool(conceded) or state.is_terminal()
-    is_open = not is_over or (state.terminal_reason() == "showdown" and UNKNOWN in hand.cards)
+    is_over, stake = bool(conceded) or state.is_terminal(), float(view["pot"] // 2)
+    is_blind = view["street"] == "showdown" and hand.mucker is None and UNKNOWN in hand.cards
     if "finishing_stacks" in fields:
         ends = _pair(fields, "finishing_stacks")
         gains = [float(end * scale - start) for end, start in zip(ends, hand.stacks, strict=True)]
-        if is_over and all(gain <= most for gain, most in zip(gains, ruled, strict=True)):
-            return conceded
-        if not is_open:
-            recorded, expected = map(_literal, (fields["finishing_stacks"], _finish(hand, ruled, scale)))
-            raise SpecError(f"Its finishing_stacks are {recorded}, but the rules give {expected}.")
-        return Outcome(RECORDED, gains)
-    if is_open and view["street"] == "showdown" and "winnings" in fields:
-        first, second = (won > 0 for won in _pair(fields, "winnings"))
-        stake = view["pot"] // 2 * (first - second)
-        return Outcome(RECORDED, [float(stake), float(-stake)]) if first or second else None
+        if not (is_over or is_blind):
+            return Outcome(RECORDED, gains)
+        possible = [ruled] * is_over + [[stake, -stake], [-stake, stake], [0.0, 0.0]] * is_blind
+        for returns in possible:
+            if all(gain <= most for gain, most in zip(gains, returns, strict=True)):
+                return conceded if returns is ruled else Outcome(RECORDED, returns)
+        allowed = " or ".join(dict.fromkeys(_literal(_finish(hand, returns, scale)) for returns in possible))
+        recorded = _literal(fields["finishing_stacks"])
+        raise SpecError(f"Its finishing_stacks are {recorded}, but the rules give {allowed}.")
+    if is_blind and "winnings" in fields and (shares := _shares(fields, hand, stake, scale)):
+        return Outcome(RECORDED, shares)
     return conceded
 
 

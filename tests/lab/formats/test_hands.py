@@ -149,8 +149,30 @@ def test_two_unknown_hands_have_only_the_recorded_result(lab):
     shown = [*CHECKED, "p1 sm ????", "p2 sm ????"]
     assert only(lab, phh(*shown)).reason == "unfinished"
     assert only(lab, phh(*shown, winnings=[0, 0.38])).returns == [-20, 20]
-    assert only(lab, phh(*shown, finishing_stacks=[12.18, 9.85])).returns == [18, -20]
+    assert only(lab, phh(*shown, finishing_stacks=[12.18, 9.85])).returns == [20, -20]
     assert counts(lab.import_file(exported(lab, "phhs").encode())) == (0, 3, 0)
+    assert "the rules give" in cause(lab, phh(*shown, finishing_stacks=[50, 50]))
+
+
+@pytest.mark.parametrize("second", ["????", "3c2d"])
+@pytest.mark.parametrize(
+    ("result", "returns"),
+    [
+        ({"winnings": [1.95, 19.5]}, [-1005, 1005]),  # the loser's uncalled bet
+        ({"winnings": [21.45, 0]}, [1005, -1005]),
+        ({"winnings": [11.7, 9.75]}, [0, 0]),
+        ({"finishing_stacks": [21.45, 0]}, [1005, -1005]),
+        ({"finishing_stacks": [11.7, 9.75]}, [0, 0]),
+    ],
+)
+def test_a_recorded_showdown_pays_as_before_the_rake(lab, second, result, returns):
+    hand = phh("p2 cc", "p1 cbr 12", "p2 cc", *ALL_IN[2:], "p1 sm ????", f"p2 sm {second}", **result)
+    assert only(lab, hand).returns == returns
+
+
+def test_amounts_that_were_summed_as_floats_are_exact(lab):
+    match = only(lab, phh(f"p2 cbr {0.4 + 0.2}", "p1 f", finishing_stacks=[11.8, 10.05 + 0.1 + 0.1 + 2e-15]))
+    assert (match.decisions[0].amount, match.returns) == (60, [-20, 20])
 
 
 def test_playing_on_from_unknown_cards_needs_a_seed(lab):
