@@ -39,7 +39,8 @@ from .entry import (
 MATCH_TAG = "GamelabMatch"
 RESULTS = {"1-0": [1.0, -1.0], "0-1": [-1.0, 1.0], "1/2-1/2": [0.0, 0.0]}
 _MARKERS = {marker: marker for marker in (*RESULTS, "*")} | {"½-½": "1/2-1/2", "1/2": "1/2-1/2"}
-_MARKERS |= {"1 - 0": "1-0", "0 - 1": "0-1"}
+_MARKERS |= {"1 - 0": "1-0", "0 - 1": "0-1", "1:0": "1-0", "0:1": "0-1", "½:½": "1/2-1/2", "0.5-0.5": "1/2-1/2"}
+_FORFEITS = {"+/-": "1-0", "-/+": "0-1", "+:-": "1-0", "-:+": "0-1"}  # in a tag; among the moves they are evaluations
 _NULL_MOVES = ("--", "Z0", "0000", "@@@@")
 _STANDARD = {"", *map(str.lower, chess.Board.aliases)}
 _REASONS = {"time": "time", "resign": "resignation", "abandon": "abandoned", "adjud": "adjudication"}
@@ -50,7 +51,7 @@ _TAG = rf'\[\s*({_NAME})\s*"((?:[^"\\]|\\.)*+|.*?)"\s*\]'  # real files leave qu
 _TAG_LINE, _TAG_NAME = re.compile(_TAG), re.compile(_NAME)
 # Move numbers but the first, and NAGs, match with an empty token.
 _TOKEN = re.compile(
-    rf"(?!1\.(?!\.))\d++[.…]++|\$\d++|({_TAG}|\[.*|\{{[^}}]*\}}?|;.*|1\.|1 - 0|0 - 1|"
+    rf"(?!1\.(?!\.)|0\.5)\d++[.…]++|\$\d++|({_TAG}|\[.*|\{{[^}}]*\}}?|;.*|1\.|1 - 0|0 - 1|"
     r"[^\s{};()\[$\ufeff\x1a]++|[(){}$])"
 )
 _MARKS = "-!?+#=/~,±∓∞⩲⩱"  # checks and evaluations, which may be joined to a move
@@ -69,18 +70,15 @@ class Text:
     comments: dict[int, str] = dataclasses.field(default_factory=dict)  # by the index of the move before
     marker: str | None = None
     fault: str | None = None
-    cut: bool = False  # the file ends in the middle of its line
+    cut: bool = False  # the file ends in the middle of its line, or without the result that the game before had
     has_gap: bool = False  # a blank line
     depth: int = 0  # of variations
     size: int = 0
 
     def comment(self, words: str) -> None:
-        if (
-            self.moves
-            and not self.depth
-            and len(before := self.comments.get(len(self.moves) - 1, "")) < MAX_EXPLANATION
-        ):
-            self.comments[len(self.moves) - 1] = f"{before} {words}"
+        at = len(self.moves) - 1
+        if self.moves and not self.depth and len(before := self.comments.get(at, "")) < MAX_EXPLANATION:
+            self.comments[at] = " ".join(filter(None, [before, *words.split()]))
 
     def ends_at(self, tag: str) -> bool:
         """A game without moves ends where its tags start again, but one that is merely repeated replaces the first."""
@@ -113,7 +111,7 @@ def _tokens(lines: Lines) -> Iterator[tuple[int, str, list[tuple[str, str, str]]
 
 def split(lines: Lines) -> Iterator[tuple[int, Text]]:
     """A game ends with its result, or else where the next one begins."""
-    game, line = Text(0), "\n"
+    game, line, was_marked = Text(0), "\n", False
     for number, line, tokens in _tokens(lines):
         game.size += len(line) if game.line else 0
         game.has_gap |= bool(game.line) and line.isspace()
@@ -125,7 +123,7 @@ def split(lines: Lines) -> Iterator[tuple[int, Text]]:
             restarts = token == "1." and len(game.moves) > 1 and not game.depth and "FEN" not in game.tags
             if restarts or (tag and game.ends_at(tag)):
                 yield game.line, game
-                game = Text(0)
+                game, was_marked = Text(0), False
             if tag:
                 game.tags[tag] = _one_line(re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value)
             elif token[0] in "{;":
@@ -143,9 +141,10 @@ def split(lines: Lines) -> Iterator[tuple[int, Text]]:
             if game.marker or not game.line:
                 if game.line:
                     yield game.line, game
+                    was_marked = True
                 game = Text(0)
     if game.line:
-        game.cut = not line.endswith("\n")
+        game.cut = was_marked or not line.endswith("\n")
         yield game.line, game
 
 
@@ -159,7 +158,8 @@ def _as_comment(words: str) -> str:
 
 def _result(text: Text) -> str:
     tag = text.tags.get("Result", "*")
-    tag = _MARKERS.get(tag.strip().translate(_PLAIN), tag)
+    plain = tag.strip().translate(_PLAIN)
+    tag = _MARKERS.get(plain) or _FORFEITS.get(plain, tag)
     if text.marker not in RESULTS:
         return tag
     if tag in RESULTS and tag != text.marker:
@@ -200,19 +200,26 @@ def _game_from(fen: str) -> Game:
         raise
 
 
-def read(text: Text, reader: Reader) -> Entry:
+def main_line(text: Text) -> Any:
+    """The state after a game's moves, under rules that do not draw by themselves."""
     if text.fault or text.depth:
         raise SpecError(text.fault or "Its parentheses do not match.")
-    tags = _ROSTER | text.tags | {"Result": _result(text)}
-    if tags.get("Variant", "").strip().lower() not in _STANDARD:
-        raise Unsupported(f"Its variant is {shown(tags['Variant'])}, and only standard chess can be imported.")
-    game = _game_from(tags.get("FEN", ""))
-    if len(text.moves) > game.max_game_length():
-        raise Unsupported(f"It has {len(text.moves):,} plies, and a match has at most {game.max_game_length():,}.")
+    if text.tags.get("Variant", "").strip().lower() not in _STANDARD:
+        raise Unsupported(f"Its variant is {shown(text.tags['Variant'])}, and only standard chess can be read.")
+    game, moves = _game_from(text.tags.get("FEN", "")), text.moves
+    if not text.marker and moves[-1:] == [text.tags.get("Result")]:
+        moves = moves[:-1]  # a result that PGN does not have, such as the 0-0 of a double forfeit
+    if len(moves) > game.max_game_length():
+        raise Unsupported(f"It has {len(moves):,} plies, and a match has at most {game.max_game_length():,}.")
     state = game.new_initial_state()
-    _play(state, text.moves)
-    returns = RESULTS.get(tags["Result"])
-    if text.cut and returns and not state.is_terminal():
+    _play(state, moves)
+    return state
+
+
+def read(text: Text, reader: Reader) -> Entry:
+    state, tags = main_line(text), _ROSTER | text.tags | {"Result": _result(text)}
+    game, returns = state.get_game(), RESULTS.get(tags["Result"])
+    if text.cut and not state.is_terminal() and (returns or not (text.moves or "FEN" in tags)):
         raise SpecError(f"The file ends before the result, {tags['Result']}, so the game may be cut short.")
     claims = claims_in(tags.pop(MATCH_TAG, None))
     notes = {at: Choice(0, explanation=_as_comment(words) or None) for at, words in text.comments.items()}

@@ -75,7 +75,8 @@ def opened(file: Any, encoding: str) -> Iterator[Input]:
             elif not hasattr(file, "read"):
                 raise SpecError(f"Give a path, bytes or an open file, not {shown(file)}.")
             if isinstance(file.read(0), bytes):
-                file = io.TextIOWrapper(file, encoding, "gamelab.latin-1" if encoding == "utf-8" else "strict")
+                errors = "gamelab.latin-1" if codecs.lookup(encoding).name.startswith("utf-8") else "strict"
+                file = io.TextIOWrapper(file, encoding, errors)
                 stack.callback(file.detach)
         except SpecError:
             raise

@@ -1,7 +1,6 @@
 """Chess opening books: reading EPD and PGN files into the openings that a tournament keeps."""
 
 import codecs
-import io
 import itertools
 import os
 import random
@@ -11,16 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import chess
-import chess.pgn
 
 from ...envs import Game, GamelabError, SpecError, State, load_game
 from ...envs.core.errors import shown
+from ..formats import pgn
 from ..matches.records import Stored
 
 MAX_BYTES, MAX_OPENINGS = 2**29, 100_000
-_POSITION = re.compile(r"\s*((?:\w+/){7}\w+\s+[wb]\s+\S+\s+[-\w]+)(?:\s+(\d+)\s+(\d+)\b)?")
+_POSITION = re.compile(r"\s*((?:\w+/){7}\w+\s+[wb]\s+\S+\s+[-\w]+)(?:\s+(\d+)\s+(\d+)\b)?(?:\s+moves\s(.*))?")
 _COUNTER = re.compile(r"\b(hmvc|fmvn)\s+(\d+)\s*;")  # as EPD writes them
-_TAGS = re.compile(r'(?:^[ \t]*\[\w+\s+".*\n)+', re.MULTILINE)
+_TAGS = re.compile(r'(?:^[ \t]*\[\w+\s+".*\][ \t]*(?:;.*)?\n\s*?)*^[ \t]*\[\w+\s+"', re.MULTILINE)
+_FIRST_MOVE = re.compile(r"^(?=(?:\{[^{}\n]*\}\s?)?1\.(?! ?\.))", re.MULTILINE)
 
 
 class Opening(Stored, frozen=True):
@@ -39,28 +39,6 @@ class Opening(Stored, frozen=True):
         return f'[FEN "{self.fen}"]\n\n{moves}' if self.fen and moves else self.fen or moves
 
 
-class _Mainline(chess.pgn.BaseVisitor[Opening]):
-    """A PGN game's start and moves. Unlike the library's own visitors, it lets an illegal move raise."""
-
-    def begin_game(self) -> None:
-        self.fen: str | None = None
-        self.moves: list[str] = []
-
-    def visit_header(self, tagname: str, tagvalue: str) -> None:
-        if tagname == "Variant" and tagvalue.lower() not in ("standard", "chess", "normal", "from position"):
-            raise ValueError(f"it is of the variant {shown(tagvalue)}")
-        self.fen = tagvalue if tagname == "FEN" else self.fen
-
-    def begin_variation(self) -> chess.pgn.SkipType:
-        return chess.pgn.SKIP
-
-    def visit_move(self, board: chess.Board, move: chess.Move) -> None:
-        self.moves.append(move.uci())
-
-    def result(self) -> Opening:
-        return Opening(self.fen, tuple(self.moves))
-
-
 def _text(path: Path) -> str:
     try:
         with path.expanduser().open("rb") as file:
@@ -70,35 +48,46 @@ def _text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise SpecError(f"The book {str(path)!r} is larger than the limit of {MAX_BYTES >> 20} MiB.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return re.sub("\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig", errors="replace"))
+    return re.sub("\r\n?", "\n", data.decode("utf-16" if wide else "utf-8", errors="replace")).replace("\ufeff", "")
 
 
 def _entries(text: str) -> list[str]:
-    """Each game of a PGN file, or else each line: a position, or moves that may follow other tab-separated columns."""
+    """Parts that can be read alone: a PGN file's games, or else lines. Only those that get played are ever parsed."""
     if starts := [tags.start() for tags in _TAGS.finditer(text)]:
+        starts[:0] = [0] if _FIRST_MOVE.search(text, 0, starts[0]) else []  # anything else before them is a title
         return [text[start:stop] for start, stop in itertools.pairwise([*starts, len(text)])]
     lines = [line.strip() for line in text.split("\n") if line.strip() and line.lstrip()[0] not in "#;%"]
-    if lines and lines[0].lower().endswith("\tpgn"):
-        return [line.rpartition("\t")[2] for line in lines[1:]]
-    if lines and lines[0].startswith("1."):  # PGN without tags, whose lines may be wrapped
-        return re.split(r"\n(?=1\.)", "\n".join(lines))
+    if lines and "pgn" in (header := lines[0].lower().split("\t"))[1:]:
+        return ["".join(line.split("\t")[header.index("pgn") :][:1]) for line in lines[1:]]
+    if lines and lines[0].startswith(("1.", "{")):  # PGN without tags, whose lines may be wrapped
+        return [part for part in _FIRST_MOVE.split("\n".join(lines)) if part]
     return lines
 
 
-def _opening(entry: str, game: Game) -> Opening | None:
-    """None if the game is already over there."""
-    if position := _POSITION.match(entry):
-        counters = dict(_COUNTER.findall(entry))
-        halfmoves, moves = position[2] or counters.get("hmvc", 0), position[3] or counters.get("fmvn", 1)
-        fen = f"{' '.join(position[1].split())} {halfmoves} {max(1, int(moves))}"
-        opening: Opening | None = Opening(fen, ())
-    else:
-        if game.parameters["fen"] != chess.STARTING_FEN and "[FEN " not in entry:
-            entry = f'[FEN "{game.parameters["fen"]}"]\n{entry.lstrip()}'
-        opening = chess.pgn.read_game(io.StringIO(re.sub(r"\n\s*\n", "\n", entry)), Visitor=_Mainline)
-    if not opening or not (opening.fen or opening.moves):
-        raise ValueError("it has neither a position nor moves")
-    return None if opening.state(game).is_terminal() else opening
+def _games(entry: str) -> list[pgn.Text]:
+    if not (position := _POSITION.match(entry)):
+        return [text for _, text in pgn.split(enumerate(entry.splitlines(keepends=True), 1))]
+    counters = dict(_COUNTER.findall(entry))
+    halfmoves, number = position[2] or counters.get("hmvc", 0), position[3] or counters.get("fmvn", 1)
+    fen = f"{' '.join(position[1].split())} {halfmoves} {max(1, int(number))}"
+    return [pgn.Text(1, {"FEN": fen}, (position[4] or "").split())]
+
+
+def _opening(text: pgn.Text, game: Game) -> Opening | None:
+    """None if the game ends on the way."""
+    if not (text.tags.get("FEN") or text.moves or text.fault):
+        raise SpecError("it has neither a position nor moves")
+    own = game.parameters["fen"]
+    text.tags.setdefault("FEN", own if own != chess.STARTING_FEN else "")
+    end = pgn.main_line(text)
+    opening = Opening(end.get_game().parameters["fen"] if text.tags["FEN"] else None, ())
+    state, moves = opening.state(game), []
+    for action in end.history():
+        if state.is_terminal():
+            return None
+        moves.append(state.action_to_move(action)[0])
+        state.apply_action(action)
+    return None if state.is_terminal() else opening.but(moves=tuple(moves))
 
 
 def read_book(book: Any, game: Game, seed: int, wanted: int) -> tuple[Opening, ...]:
@@ -114,15 +103,15 @@ def read_book(book: Any, game: Game, seed: int, wanted: int) -> tuple[Opening, .
         entries, title, order = book, "the book", list(range(len(book)))
     else:
         raise SpecError(f"book is an EPD or PGN file's path, or a list of positions and lines, not {shown(book)}.")
-    openings: list[Opening] = []
+    openings, wanted = list[Opening](), min(wanted, MAX_OPENINGS)
     for index in order:
         try:
-            openings += filter(None, [_opening(entries[index], game)])
+            openings += filter(None, (_opening(text, game) for text in _games(entries[index])))
         except (ValueError, GamelabError) as error:
             why = str(error).rstrip(".")
             raise SpecError(f"Opening {index + 1} of {title}, {shown(entries[index])}, is not valid: {why}.") from error
-        if len(openings) == min(wanted, MAX_OPENINGS):
+        if len(openings) >= wanted:
             break
     if not openings:
         raise SpecError(f"There is no opening to play in {title}.")
-    return tuple(openings)
+    return tuple(openings[:wanted])

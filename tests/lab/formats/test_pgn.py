@@ -126,6 +126,27 @@ def test_games_are_told_apart_without_blank_lines_or_results(lab):
     assert "cut short" in cause(lab, GAME[: GAME.index(" Nc6")])
 
 
+@pytest.mark.parametrize("stop", [" Nc6", "[Result", "1. e4"])
+def test_a_file_that_is_cut_at_the_end_of_a_line_loses_only_its_last_game(lab, stop):
+    done = lab.import_file(f"{GAME}{GAME[: GAME.index(stop)]}\n".encode())
+    assert counts(done) == (1, 0, 1) and "cut short" in done.refused[0].cause
+
+
+@pytest.mark.parametrize(
+    ("result", "returns"), [("0-0", None), ("1/2-0", None), ("+/-", [1, -1]), ("0:1", [-1, 1]), ("0.5-0.5", [0, 0])]
+)
+def test_an_unusual_result_is_no_move(lab, result, returns):
+    match = only(lab, f'[Result "{result}"]\n\n1. e4 e5 2. Nf3 Nf6 3. Bc4 Bc5 {result}\n')
+    assert (match.at, match.reason, match.returns) == (6, "recorded" if returns else "unfinished", returns or [0, 0])
+
+
+def test_a_comment_that_was_cut_to_size_and_any_spelling_of_utf8_give_the_same_game(lab):
+    text = f'[White "Müller"]\n\n1. e4 {{{"word " * 3000}}} *\n'
+    only(lab, text)
+    assert counts(lab.import_file(exported(lab, "pgn").encode())) == (0, 1, 0)
+    assert counts(lab.import_file(text.encode("latin-1"), encoding="UTF8")) == (0, 1, 0)
+
+
 def test_a_recorded_result_outlives_the_rules(lab):
     match = only(lab, '[Result "1-0"]\n\n1. f3 e5 2. g4 Qh4# 1-0')
     assert (match.status, match.reason, match.returns) == ("completed", "checkmate", [1, -1])

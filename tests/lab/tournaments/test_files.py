@@ -45,11 +45,29 @@ def test_books_are_read_as_people_save_them(tmp_path, text, encoding):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        '[Event "?"]\n\n1. ♘f3 d5 *\n\n1. e4 *\n',
+        '1. e4 *\n\n\ufeff[Event "?"] ; a note\n\n[Result "*"]\n\n1. Nf3 d5 *\n',
+        'My book\n[Event "a"] [Result "*"] 1. Nf3 d5 *\n[Event "b"] [Result "*"] 1. e4 *\n',
+        "{Réti} 1. Nf3\n1... d5 *\n\n{Open} 1. e4 *",
+        "1. e4\n1. Nf3 d5\n1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. e4\n",
+        "eco\tpgn\tuci\nA06\t1. Nf3 d5\tg1f3 d7d5\nB00\t1. e4\te2e4\n",
+        f"{chess.STARTING_FEN} moves g1f3 d7d5\ne2e4\n",
+    ],
+)
+def test_a_book_is_read_as_an_import_is(tmp_path, text):
+    (tmp_path / "book").write_text(text, "utf-8")
+    assert positions(tmp_path / "book") == positions(["g1f3 d7d5", "1. e4"])
+
+
+@pytest.mark.parametrize(
     ("book", "words"),
     [
-        (["1. e4", "1. e4 e4"], "Opening 2 .*illegal san"),
+        (["1. e4", "1. e4 e4"], "Opening 2 .*not a legal move"),
         (["8/8/8/8/8/8/8/8 w - -"], "Opening 1"),
-        (["hello"], "neither a position nor moves"),
+        (["1. Sf3"], "'Sf3' is not a legal move"),
+        (['[Event "a"] *'], "neither a position nor moves"),
         ([], "no opening"),
         ("missing.epd", "Cannot read the book"),
     ],
