@@ -64,20 +64,30 @@ def _values(cells: Sequence[str], count: int, mark: str) -> list[float]:
     return values
 
 
-def _may_be_decimals(cells: Sequence[str]) -> bool:
-    """Whether nothing shows that cells such as 3,2 are pairs: no 5,0 or 1,-1, and the two sides' numbers differ."""
+def counts_up(cells: Sequence[str]) -> bool:
+    """Whether they are numbered from 0 or from 1, as pandas and R name rows and columns."""
+    return len(cells) > 1 and any(all(cell == str(at) for at, cell in enumerate(cells, start)) for start in (0, 1))
+
+
+def _may_be_single(cells: Sequence[str], separator: str) -> bool:
+    """Whether cells such as 3,2 may each be one number. 5,0 or 1,-1 shows them to be pairs, as do equal sides.
+
+    Where decimal commas are unusual they are pairs too, unless all are like 0,62 or all like 1,200.
+    """
     parts = [found.groups() for cell in cells if (found := _BARE_COMMA.fullmatch(cell))]
     firsts, seconds = {first for first, _ in parts}, {second for _, second in parts}
-    return len(parts) == len(cells) and "0" not in seconds and firsts != seconds
+    is_thousands = {*map(len, seconds)} == {3} and max(map(len, firsts)) < 3
+    is_usual = separator in ";\t" or firsts == {"0"} or is_thousands
+    return is_usual and len(parts) == len(cells) and "0" not in seconds and firsts != seconds
 
 
 def read_cells(
     cells: Sequence[str], lines: Sequence[int], count: int, decimal: str, separator: str = ","
 ) -> NDArray[np.float64]:
     """[cell, count]. One decimal mark serves all cells: `decimal`, or else the only one that fits."""
-    if count == 2 and not decimal and separator in ";\t" and _may_be_decimals(cells):
+    if count == 2 and not decimal and _may_be_single(cells, separator):
         raise Ambiguous(
-            f"line {lines[0]}: {shown(cells[0])} may be two payoffs, or one with a decimal comma. "
+            f"line {lines[0]}: {shown(cells[0])} may be two payoffs, or one with a decimal comma or thousands. "
             'Specify decimal="." for two, or second= for one.'
         )
     marks = decimal or (".," if separator == ";" or any("," in cell for cell in cells) else ".")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import SpecError, listing, shown
-from .cells import Ambiguous, holds, read_cells
+from .cells import Ambiguous, counts_up, holds, read_cells
 from .rules import MAX_SEATS
 from .sheets import Sheet
 from .table import Labelled, check_shape
@@ -21,8 +21,12 @@ SECONDS = {
     "complement": "1 minus the number",
     "identical": "the same number",
 }
-_TOTALS = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
-_DIGIT = re.compile(r"\d")
+_TOTALS = re.compile(
+    r"(grand |row |col(umn)? )?(totals?|sum|mean|average|avg)( result)?:?|(row|col(umn)?) (min|max)\w*|gesamt\w*|summe",
+    re.IGNORECASE,
+)
+_MISSING = re.compile(r"[-+]?(n/?a|nan|null|inf(inity)?|∞)|#\S+", re.IGNORECASE)  # as programs write a failed number
+_DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d]")
 
 Column = Sequence[str]
 
@@ -107,19 +111,52 @@ def _looks_like_names(title: list[str], rows: list[str], separator: str) -> bool
     return not set(names).isdisjoint(rows) or (separator != " " and bool(names) and (len(names) > 1 or not title[0]))
 
 
+def _is_spoilt(column: Column) -> bool:
+    """Whether it seems meant for payoffs, although none can be read."""
+    return all(_MISSING.fullmatch(cell) or (_DIGIT.search(cell) and not _LETTER.search(cell)) for cell in column)
+
+
+def _paying(header: Column, columns: Sequence[Column], count: int, options: Options) -> list[int]:
+    """The columns of payoffs. The first one of numbers may name the rows instead."""
+    paying = [
+        at
+        for at, column in enumerate(columns)
+        if _any_holds(column, count) or not any(column) or (at and header and header[at] and _is_spoilt(column))
+    ]
+    height, first = len(columns[0]), paying[0] if paying else 0
+    if header and paying[:1] == [0] and (not header[0] or _any_holds(header[1:], count)):
+        return paying[1:]
+    if header and first and not header[first] and len(set(columns[first - 1]) - {""}) < height:
+        return paying[1:]  # they follow the player's own name
+    if count == 1 and options.second and len(paying) == len(columns):
+        is_wide, is_counted = len(columns) == height + 1, counts_up(columns[0])
+        if (is_wide or (is_counted and height > 2)) if header else (is_wide and is_counted):
+            raise Ambiguous(
+                "the first column may hold payoffs or the rows' names. If names, leave the corner above them empty; "
+                "if payoffs, put a column of names before it."
+            )
+        if not header and height == len(columns) + 1 and counts_up([column[0] for column in columns]):
+            raise Ambiguous(
+                "the first row may hold payoffs or the columns' names. Name both rows and columns, and leave the "
+                "corner empty."
+            )
+    return paying
+
+
+def _refuse_totals(labels: list[list[str]], values: NDArray[np.float64]) -> None:
+    """pandas calls its margins "All", which a strategy may be called too. So there the numbers decide."""
+    rest, last = values[:, :-1], values[:, -1]
+    adds_up = rest.shape[1] > 1 and any(np.allclose(last, each, 1e-3) for each in (rest.sum(1), rest.mean(1)))
+    for name in (*labels[0][-1:], *labels[1][-1:]):
+        if _TOTALS.fullmatch(name) or (name == "All" and adds_up):
+            raise SpecError(f"{shown(name)} seems to sum up the table. Remove it, or rename it if it is a strategy.")
+
+
 def _grid(sheet: Sheet, count: int, options: Options) -> Labelled:
     skip = int(_has_header(sheet, count))
     header, body, lines = sheet.rows[0] * skip, sheet.rows[skip:], sheet.lines[skip:]
     columns = list(zip(*body, strict=True))
-    paying = [at for at, column in enumerate(columns) if _any_holds(column, count) or not any(column)]
-    if header and paying[:1] == [0] and (not header[0] or _any_holds(header[1:], count)):
-        del paying[0]  # numbers that name the rows
-    elif header and count == 1 and options.second and len(paying) == len(columns) == len(body) + 1:
-        raise Ambiguous(
-            f"the column {shown(header[0])} may hold payoffs or the rows' names. If names, leave the corner empty; "
-            "if payoffs, put a column of names before it."
-        )
-    if not paying:
+    if not (paying := _paying(header, columns, count, options)):
         raise SpecError(f"line {lines[0]} has no payoffs.")
     # The rows' names stand beside the payoffs. A column of remarks is ignored only if it has no digit.
     first, stop = paying[0], paying[-1] + 1
@@ -134,14 +171,14 @@ def _grid(sheet: Sheet, count: int, options: Options) -> Labelled:
     words = [column for at, column in enumerate(columns) if at not in paying and len(set(column)) > 1]
     if sum(all(column) and _repeats(column) for column in words) > 1:
         raise _which_columns(sheet.rows[0])
-    for name in (*labels[0][-1:], *labels[1][-1:]):
-        if _TOTALS.fullmatch(name):
-            raise SpecError(f"{shown(name)} seems to sum up the table. Remove it, or rename it if it is a strategy.")
+    if sheet.separator == " " and _repeats(labels[0]):
+        raise Ambiguous(f"its rows are named {listing(labels[0], 4)}. Put names that have spaces in double quotes.")
     check_shape([len(body), stop - first, 2])
     cells = [cell for row in body for cell in row[first:stop]]
     places = [line for line in lines for _ in range(first, stop)]
-    values = read_cells(cells, places, count, options.decimal, sheet.separator)
-    return _completed(values.reshape(len(body), -1, count), labels, options.second)
+    values = read_cells(cells, places, count, options.decimal, sheet.separator).reshape(len(body), -1, count)
+    _refuse_totals(labels, values)
+    return _completed(values, labels, options.second)
 
 
 # One row for each strategy profile.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...core.errors import SpecError
-from .cells import holds
+from .cells import counts_up, holds
 from .table import MAX_PAYOFFS
 
 SEPARATORS = "\t;|, "
@@ -62,10 +62,12 @@ def _is_title(row: list[str], width: int, separator: str) -> bool:
     return is_misfit and not any(holds(cell, 1) or holds(cell, 2) for cell in row)
 
 
-def _lacks_corner(header: list[str], row: list[str]) -> bool:
-    """As R and pandas print a table. A header of numbers counts only above a row that is named in words."""
-    is_short = len(header) == len(row) - 1 and bool(header[0] and row[-1])
-    return is_short and not (holds(row[0], 1) and any(holds(cell, 1) for cell in header))
+def _lacks_corner(header: list[str], body: list[list[str]]) -> bool:
+    """As R and pandas print a table. Numbers above numbered rows must be those numbers, or both must count up."""
+    names = [row[0] for row in body]
+    is_short = len(header) == len(body[0]) - 1 and bool(header[0] and body[0][-1])
+    is_numeric = holds(names[0], 1) and any(holds(cell, 1) for cell in header)
+    return is_short and (not is_numeric or header == names or (counts_up(header) and counts_up(names)))
 
 
 def split(text: str, separator: str) -> Sheet:
@@ -80,7 +82,7 @@ def split(text: str, separator: str) -> Sheet:
         raise SpecError("it has no rows of payoffs.")
     lines, rows = [line for line, _ in table], [row for _, row in table]
     title = numbered[-len(table) - 1][1] if len(table) < len(numbered) else []
-    if _lacks_corner(*rows[:2]):
+    if _lacks_corner(rows[0], rows[1:]):
         rows[0].insert(0, "")
     used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
     for line, row in zip(lines, rows, strict=True):
