@@ -33,9 +33,10 @@ class AlphaBeta(Searching):
         super().__init__(game, **parameters)
         kind, values = game.game_type, self.parameters
         if kind.information != Information.PERFECT_INFORMATION or kind.dynamics != Dynamics.SEQUENTIAL:
+            cause = "a seat cannot see everything" if kind.dynamics == Dynamics.SEQUENTIAL else "moves are simultaneous"
             raise SpecError(
-                f"alphabeta needs perfect information and turns, but in {kind.short_name} a seat cannot see "
-                "everything. mcts plays such games."
+                f"alphabeta needs perfect information and turns, but in {kind.short_name} {cause}. "
+                "mcts plays such games."
             )
         given = {key: value for key, value in values.items() if key in parameters}
         self.parameters = given or {"nodes": values["nodes"]}

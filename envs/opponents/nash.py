@@ -1,7 +1,7 @@
 """The `nash` opponent."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..solvers import passes
 from ..solvers.cfr import solve
 from ..solvers.matrix import one_equilibrium
 from ..solvers.table import PolicyTable
-from ..solvers.tree import flatten, require_solvable
+from ..solvers.tree import flatten, make_of, require_solvable
 from .table import Sampler, TablePlayer
 
 if TYPE_CHECKING:
@@ -39,8 +39,7 @@ class _StagePlayer(Sampler):
 
 
 @functools.lru_cache(maxsize=16)
-def _solution(game: Game, kind: type, iterations: int) -> Sampler:
-    """`kind` tells a game from an equal one whose class has been defined again."""
+def _solution(game: Game, make: Hashable, iterations: int) -> Sampler:
     if isinstance(game, MatrixGame):
         return _StagePlayer(game)
     tree = flatten(game)
@@ -60,7 +59,7 @@ class Nash(Sampler):
 
     def __init__(self, game: Game, /, **parameters: Any) -> None:
         super().__init__(game, **parameters)
-        self.player = _solution(game, type(game), self.parameters["iterations"])
+        self.player = _solution(game, make_of(game), self.parameters["iterations"])
 
     @classmethod
     def require_game(cls, game: Game) -> None:

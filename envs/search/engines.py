@@ -13,13 +13,14 @@ from ..core.compiled import CompiledGame
 from ..core.game import Game
 from ..core.types import ChanceMode, Dynamics, Information, RewardModel
 from ..kernels.jit import Kernels
-from ..kernels.row import FIRST
+from ..kernels.row import FIRST, pick
 from ..opponents.analysis import Analysis, Budget
 from . import minimax, rows, uct
 from .python_rows import PythonRows
 
 SLICE_SECONDS = 0.005
 MAX_EDGES, EDGES_PER_NODE, MAX_ENTRIES = 2**25, 64, 2**20
+CHANCE_PLIES, CHANCE_PLIES_PER_DEPTH = 256, 4  # of a line in alpha-beta
 
 
 def _bind(template: ModuleType, label: str, rules: Any, tools: Any) -> Kernels:
@@ -91,7 +92,9 @@ class TreeSearch:
 class Minimax:
     def __init__(self, game: Game, budget: Budget) -> None:
         self._budget = budget = budget._replace(depth=min(budget.depth, game.max_game_length()))
-        plies = 1 + budget.depth + min(game.max_chance_nodes_in_history(), 4 * budget.depth + 64)
+        mode = game.game_type.chance_mode
+        plies = 1 + budget.depth
+        plies += 0 if mode == ChanceMode.DETERMINISTIC else CHANCE_PLIES + CHANCE_PLIES_PER_DEPTH * budget.depth
         self._kernels, self._params, stack = _prepare(minimax, game, plies)
         pays_once = game.game_type.reward_model == RewardModel.TERMINAL
         self._bounds = (float(game.min_utility()), float(game.max_utility())) if pays_once else (-math.inf, math.inf)
@@ -106,12 +109,14 @@ class Minimax:
             np.zeros((_power_of_two(min(MAX_ENTRIES, budget.nodes, width**budget.depth)), minimax.ENTRY_SIZE), "q"),
             np.zeros(minimax.CONTROL_SIZE, np.int64),
         )
+        has_odds = not isinstance(game, CompiledGame) or game.rules.deal is pick  # a row lists no probabilities
+        self._stack.control[minimax.LISTED] = has_odds and mode == ChanceMode.EXPLICIT_STOCHASTIC
 
     def search(self, row: Any, key: int) -> Analysis:
         """Deepen until the budget is spent, every line has ended, or the result is the best or worst there is."""
         stack, budget, (low, high) = self._stack, self._budget, self._bounds
         stack.rows[0], stack.killers[:] = row, minimax.NONE
-        stack.control[:] = minimax.NONE, 0, stack.control[minimax.SEARCH] + 1
+        stack.control[: minimax.LISTED] = minimax.NONE, 0, stack.control[minimax.SEARCH] + 1
         run, arrays = self._kernels.search, tuple(stack)
         slices = _slices(budget.nodes, budget.seconds, 16 if self._params is None else 4096)
         allowed = next(slices)

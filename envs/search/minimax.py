@@ -1,7 +1,8 @@
 """Template: alpha-beta with a transposition table, for any game of perfect information.
 
 Values are the searching seat's rewards since the root. Every other seat is taken to play against it, and chance nodes
-average their outcomes. The stack is explicit, so that a pass can stop after any node and go on later.
+average their outcomes, or a sample of them. The stack is explicit, so that a pass can stop after any node and go on
+later.
 """
 
 import math
@@ -18,12 +19,17 @@ estimate: Any = UNBOUND
 guided: bool = UNBOUND  # whether the game has an estimate of its own
 
 # A frame's integers. DEPTH is the decisions left to search; CUT says that a line below it ended for lack of depth.
-DEPTH, CUT, PATH, POSITION, TRIED, FAVOURITE, OFFSET, INDEX, BEST_INDEX, LINE_LENGTH, FRAME_SIZE = range(11)
+DEPTH, CUT, PATH, POSITION, TRIED, FAVOURITE, OFFSET, INDEX, BEST_INDEX, LINE_LENGTH = range(10)
+# ROOM is how many lines chance may yet make of this one before the next decision. LUCK is the key of its samples, which
+# no decision changes, so that moves are compared on the same luck.
+ROOM, LUCK, FRAME_SIZE = range(10, 13)
 # Its floats: the window that it was given, the best value so far, the rewards on the way here, the child's probability.
 ALPHA, BETA, BEST, EARNED, SHARE, VALUES_SIZE = range(6)
 # A table entry bounds the rewards after its position. The bounds are float bits.
 LOCK, ENTRY_DEPTH, ENTRY_INDEX, AT_LEAST, AT_MOST, ENTRY_SIZE = range(6)
-PLY, NODES, SEARCH, CONTROL_SIZE = range(4)  # SEARCH numbers the decisions, so that none finds another's entries
+# SEARCH numbers the decisions, so that none finds another's entries. LISTED says that chance's outcomes can be listed.
+PLY, NODES, SEARCH, LISTED, CONTROL_SIZE = range(5)
+LINES, SAMPLES = 1024, 32  # the most for a run of chance events, and for one event whose outcomes are not all tried
 TO_THE_END = 2**30
 NONE = -1
 
@@ -105,11 +111,14 @@ def _next_index(stack: Stack, params: Row, seat: int, ply: int) -> int:
 def _descend(stack: Stack, params: Row, seat: int, ply: int) -> bool:
     """Put the next child into the frame above. Return False if there is none, or if the rest cannot matter."""
     row, frame, value = stack.rows[ply], stack.frames[ply], stack.values[ply]
-    alpha, beta = -math.inf, math.inf
+    alpha, beta, room, luck = -math.inf, math.inf, LINES, frame[LUCK]
     if row[PLAYER] == CHANCE:
-        if frame[TRIED] == rows.outcomes(row):
+        is_exact = stack.control[LISTED] and rows.outcomes(row) <= frame[ROOM]
+        branches = rows.outcomes(row) if is_exact else min(frame[ROOM], SAMPLES)
+        if frame[TRIED] == branches:
             return False
-        key, value[SHARE] = rows.outcome(row, frame[TRIED])
+        room, luck = frame[ROOM] // branches, draw(luck, frame[TRIED])
+        key, value[SHARE] = rows.outcome(row, frame[TRIED]) if is_exact else (luck, 1 / branches)
         action, frame[TRIED] = rules.deal(row, params, key), frame[TRIED] + 1
     else:
         alpha = max(value[ALPHA], value[BEST]) if row[PLAYER] == seat else value[ALPHA]
@@ -125,6 +134,7 @@ def _descend(stack: Stack, params: Row, seat: int, ply: int) -> bool:
     rows.copy(row, child)
     rules.apply(child, params, action)
     above[DEPTH], above[PATH] = frame[DEPTH] - (row[PLAYER] != CHANCE), draw(frame[PATH] + 1, action)
+    above[ROOM], above[LUCK] = room, luck
     window[ALPHA], window[BETA], window[EARNED] = alpha, beta, value[EARNED] + rules.reward(child, params, seat)
     return True
 
@@ -161,6 +171,7 @@ def search(arrays: Any, params: Row, depth: int, low: float, high: float, key: i
         if depth == 1:
             rules.resample(stack.rows[0], params, seat, key)  # in case the row holds a random stream
         root[DEPTH], root[PATH], value[ALPHA], value[BETA], value[EARNED] = depth, 0, low, high, 0.0
+        root[LUCK] = draw(key, -1)
         _open(stack, params, seat, ply)
         root[FAVOURITE] = previous if depth > 1 else NONE
         root[OFFSET] = below(key, stack.rows[0, COUNT])  # equal moves are chosen at random

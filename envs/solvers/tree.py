@@ -1,11 +1,12 @@
 """A game's whole tree in flat arrays. A simultaneous round becomes one node for each seat, in seat order."""
 
 import functools
+import inspect
 import math
 import random
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -222,13 +223,18 @@ class Tree:
         return plan
 
 
+def make_of(game: Game) -> Hashable:
+    """For caches, what tells equal games apart: a class that was defined again, or arguments that no spec holds."""
+    arguments = inspect.getfullargspec(type(game).__init__)
+    return id(game) if arguments.args[1:] or arguments.varargs or arguments.kwonlyargs else type(game)
+
+
 @functools.lru_cache(maxsize=8)
-def _flatten(game: Game, kind: type) -> Tree:
-    """`kind` tells a game from an equal one whose class has been defined again."""
+def _flatten(game: Game, make: Hashable) -> Tree:
     require_solvable(game)
     return Tree(game)
 
 
 def flatten(game: Any) -> Tree:
     loaded = load_game(game)
-    return _flatten(loaded, type(loaded))
+    return _flatten(loaded, make_of(loaded))

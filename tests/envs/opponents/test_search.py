@@ -6,8 +6,19 @@ import time
 import pytest
 
 from examples.custom_game import Race, RaceState
-from gamelab.envs import GameType, SpecError, load_game, load_opponent
-from gamelab.lab import evaluate
+from gamelab.envs import (
+    CHANCE,
+    TERMINAL,
+    ChanceMode,
+    Game,
+    GameType,
+    Information,
+    SpecError,
+    State,
+    load_game,
+    load_opponent,
+)
+from gamelab.lab import evaluate, expected_returns
 from tests.support import play, random_states
 
 
@@ -104,3 +115,69 @@ def test_a_search_does_not_depend_on_those_before_it():
         for state in random_states(game, random.Random(1)):
             if state.is_player_node():
                 assert used.choose(state, 5) == copy.deepcopy(used).choose(state, 5)
+
+
+class GambleState(State):
+    """Take 0.5, or roll `dice` ten-sided dice and win 1 if the first shows an 8, and `bonus` in any case."""
+
+    choice, rolls = None, ()
+
+    def current_player(self):
+        return 0 if self.choice is None else CHANCE if self.choice and len(self.rolls) < self._game.dice else TERMINAL
+
+    def _legal_actions(self, seat):
+        return [0, 1]
+
+    def chance_outcomes(self):
+        return super().chance_outcomes() if self._is_sampled() else [(face, 0.1) for face in range(10)]
+
+    def _apply_action(self, action):
+        if self.choice is None:
+            self.choice = action
+        else:
+            self.rolls += (action % 10,)
+
+    def returns(self):
+        return [0.0 if not self.is_terminal() else self._game.bonus + (self.rolls[0] == 8) if self.choice else 0.5]
+
+    def __str__(self):
+        return f"{self.choice} {self.rolls}"
+
+
+class Gamble(Game):
+    def __init__(self, dice, bonus, mode=ChanceMode.EXPLICIT_STOCHASTIC):
+        alone = {"min_num_players": 1, "max_num_players": 1, "information": Information.PERFECT_INFORMATION}
+        self.game_type, self.dice, self.bonus = GameType("gamble", "Gamble", chance_mode=mode, **alone), dice, bonus
+        super().__init__()
+
+    def new_initial_state(self):
+        return GambleState(self)
+
+    def num_distinct_actions(self):
+        return 2
+
+    def min_utility(self):
+        return 0.0
+
+    def max_utility(self):
+        return 3.0
+
+    def max_game_length(self):
+        return 1
+
+
+@pytest.mark.parametrize("dice", [3, 12])
+def test_alphabeta_follows_a_run_of_chance_to_its_end_along_a_bounded_number_of_lines(dice):
+    game = Gamble(dice, 1)
+    found = load_opponent("alphabeta(nodes=10)", game).analyse(game.new_initial_state())
+    assert (found.line, found.score) == ([1], pytest.approx(1.1)) and found.nodes < 1024 * dice
+
+
+def test_alphabeta_averages_over_sampled_chance():
+    game = Gamble(1, 1, ChanceMode.SAMPLED_STOCHASTIC)
+    scores = [load_opponent("alphabeta", game).analyse(game.new_initial_state(), seed).score for seed in range(40)]
+    assert len(set(scores)) > 3 and sum(scores) / 40 == pytest.approx(1.1, abs=0.03)
+
+
+def test_games_that_differ_only_in_their_constructors_arguments_are_solved_apart():
+    assert [expected_returns(Gamble(1, bonus), "nash")[0] for bonus in (0, 1)] == pytest.approx([0.5, 1.1])
