@@ -12,6 +12,7 @@ from .errors import RulesError
 from .rules import Position, Rules
 
 SPARE_STEPS = 5000  # positions that the search may try, beyond the length of the history
+FRESH_STARTS = 24  # tries that give up at their first dead end. They share half as many positions
 
 
 class NoHistory(Unsupported, PlayerError):
@@ -30,7 +31,7 @@ class Resampler:
 
     def __init__(self, rules: Rules, history: Sequence[int], seat: int, key: int) -> None:
         self._rules, self._seat, self._random = rules, seat, random.Random(key)
-        self._budget = SPARE_STEPS + len(history)
+        self._length, self._budget = len(history), 0
         # The moves that the seat saw, by actor.
         self._seen: dict[int, list[Any]] = {s: [] for s in range(rules.seats) if s == seat or rules.public_moves}
         position, at = rules.start, 0
@@ -65,7 +66,21 @@ class Resampler:
         return [action for action in actions if action is not None]
 
     def search(self) -> list[tuple[Sequence[int], Position]]:
-        """Each step of the new history with the position that it leads to, after an empty step to the start."""
+        """Each step of the new history with the position that it leads to, after an empty step to the start.
+
+        Fresh starts come first: after a wrong early guess, such as a card that turns up later, backtracking would spend
+        all its steps on what follows.
+        """
+        self._budget = SPARE_STEPS // 2 + self._length
+        for _ in range(FRESH_STARTS):
+            if path := self._try(backtracks=False):
+                return path
+        self._budget = SPARE_STEPS + self._length
+        if path := self._try(backtracks=True):
+            return path
+        raise NoHistory(f"{self._rules.program.label} hides too much to redraw what seat {self._seat} cannot see.")
+
+    def _try(self, *, backtracks: bool) -> list[tuple[Sequence[int], Position]] | None:
         start, made = self._rules.start, dict.fromkeys(range(self._rules.seats), 0)
         path: list[tuple[Sequence[int], Position]] = [((), start)]
         untried = [(self._steps(start, made), made)]
@@ -74,6 +89,8 @@ class Resampler:
             if self._sight(position) == self._goal:
                 return path
             if (step := next(steps, None)) is None:
+                if not backtracks:
+                    break
                 del path[-1], untried[-1]
                 continue
             self._budget -= 1
@@ -85,4 +102,4 @@ class Resampler:
                 made = {seat: count + (seat in position.options) for seat, count in made.items()}
                 path.append((step, child))
                 untried.append((self._steps(child, made), made))
-        raise NoHistory(f"{self._rules.program.label} hides too much to redraw what seat {self._seat} cannot see.")
+        return None

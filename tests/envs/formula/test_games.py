@@ -193,3 +193,16 @@ def test_sb3_learns_to_win_nine_games_of_nim_in_ten():
     result = evaluate(GAMES["nim"], model, "random", pairs=500, seed=1, opening=0)
     print(result)
     assert (result.mean + 1) / 2 >= 0.9
+
+
+def test_cards_that_were_dealt_before_a_seats_own_are_always_redrawn():
+    rules = counting(
+        start="[]",
+        actors="lambda cards: [1] if len(cards) == 4 else []",
+        chance="lambda cards: [card for card in range(30) if card not in cards]",
+        transition="lambda cards, move: cards + [move.id]",
+        terminal="lambda cards: len(cards) == 5",
+        observation="lambda cards, seat: cards[3:4] if seat else cards[:3]",
+    )
+    state = play(load_game(inline(rules)), "0", "1", "2", "3")
+    assert {tuple(state.resample_from_infostate(1, seed).view(1)) for seed in range(60)} == {(3,)}
