@@ -34,7 +34,7 @@ class GameAECEnv(Agents, AECEnv):  # type: ignore[misc]
             seat, ahead = tables.turn.item(), None
         self._seat_agents(self.possible_agents)
         if self._players_leave and tables.status.item() == LIVE and (leavers := self._leavers()):
-            self._seat_agents([agent for agent in self.agents if agent not in leavers])  # it started from a state
+            self._seat_agents([agent for agent in self.agents if agent not in leavers])
         self.agent_selection, self._ahead = self.possible_agents[seat], ahead
         if self.render_mode == "human":
             self.render()

@@ -122,9 +122,10 @@ class Agents:
         return rewards
 
     def _leavers(self) -> list[str]:
-        """The agents that are still listed, although they are out of the game."""
-        gone = self.tables.leavers(0)
-        return [agent for agent in self.agents if gone >> self._seats[agent] & 1] if gone else []
+        """The agents that are still listed, although they are out of the game and have been paid."""
+        gone, owed = self.tables.leavers(0), self.tables.owed
+        out = [agent for agent in self.agents if gone >> self._seats[agent] & 1] if gone else []
+        return [agent for agent in out if not owed.item(self._seats[agent])]
 
     def _flag_ends(self, status: int, terminations: Flags, truncations: Flags, infos: dict[str, Any]) -> list[str]:
         """Mark the agents whose episode is over, and return them. A limit cuts off only those that are still in."""

@@ -110,8 +110,9 @@ def load(tables: "Tables", state: State) -> None:
     actions = state.turns()
     books = np.zeros((tables.count, book.LAST_LENGTH), np.int64)
     books[:, book.NUMBER], books[:, book.LENGTH] = tables.books[:, book.NUMBER] + 1, len(actions)
-    books[:, book.STATUS] = book.HELD
     _rebuild(tables, books, np.tile(np.array(actions, tables.action_dtype), tables.count), tables.seed, {})
+    over = tables.status != book.LIVE
+    tables.status[over], tables.turn[over] = book.HELD, 0
     if not state.is_terminal():
         tables.owed[:] = 0
 

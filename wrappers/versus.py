@@ -11,7 +11,7 @@ from ..envs import snapshot as snapshots
 from ..envs.core.errors import whole
 from ..envs.core.parameters import Parameter
 from ..envs.core.registry import load_for
-from ..envs.kernels.book import FORFEITED, HELD, LIVE
+from ..envs.kernels.book import FORFEITED, HELD
 from ..envs.single import begin
 from ..envs.tables import Indices, Tables
 from . import turns
@@ -148,7 +148,6 @@ class Versus:
             self._seating.restore(saved)
         self._turns[:] = places % self._cycle - 1
         self._move_on(self.tables.all)
-        self._open(np.flatnonzero((self.tables.turn != self.seats) & (self.tables.status == LIVE)))  # these were held
         return extra
 
     def close(self) -> None:

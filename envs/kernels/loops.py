@@ -334,7 +334,7 @@ def rebuild(arrays: Any, lengths: Any, actions: Any) -> int:
             _apply(table, actions[at])
         start += lengths[index]
         _settle(table)
-        if status in (FORFEITED, LEFT) or (status == HELD and table.book[STATUS] != LIVE):
+        if status in (HELD, FORFEITED, LEFT):
             table.book[STATUS], table.book[TURN] = status, turn
         if status == FORFEITED:
             _forfeit(table)

@@ -15,11 +15,13 @@ from gamelab.envs import (
     ResetNeeded,
     SnapshotError,
     SpecError,
+    State,
     aec_env,
     batch_env,
     load_game,
     parallel_env,
 )
+from gamelab.wrappers import gym_env
 from tests.support import FAMILIES, THREE_PLAYERS, legal, over, play
 
 
@@ -328,3 +330,58 @@ def test_reused_outputs_without_masks_survive_pickling():
     env.reset()
     twin, actions = pickle.loads(pickle.dumps(env)), env.random_actions()
     np.testing.assert_array_equal(twin.step(actions).observation, env.step(actions).observation)
+
+
+class ByeState(State):
+    """Chance pays seat 0 and sends it home. Then seat 1 moves twice."""
+
+    def current_player(self):
+        return [CHANCE, 1, 1, TERMINAL][len(self._history)]
+
+    def chance_outcomes(self):
+        return [(0, 1.0)]
+
+    def _legal_actions(self, seat):
+        return [0]
+
+    def _apply_action(self, action):
+        pass
+
+    def has_left(self, seat):
+        return seat == 0 and bool(self._history)
+
+    def returns(self):
+        return [float(bool(self._history)), 0.0]
+
+    def _observation_tensor(self, seat):
+        return [1]
+
+    def __str__(self):
+        return self.history_str()
+
+
+class Bye(Race):
+    players_leave = True
+
+    def new_initial_state(self):
+        return ByeState(self)
+
+    def observation_tensor_shape(self):
+        return [1]
+
+
+def test_a_seat_that_is_out_before_the_first_decision_is_paid_in_every_face_and_every_copy():
+    def both(env):
+        env.reset(seed=0)
+        return copy.deepcopy(env), env
+
+    for env in both(parallel_env(Bye())):
+        _, rewards, terminations, *_ = env.step({"player_1": 0})
+        assert (rewards["player_0"], terminations["player_0"], env.agents) == (1, True, ["player_1"])
+    for env in both(aec_env(Bye())):
+        env.restore_state(env.clone_state())
+        env.step(0)
+        assert (env.agent_selection, *env.last()[1:3]) == ("player_0", 1, True)
+    for env in both(gym_env(Bye(), seat=0)):
+        _, reward, _, _, info = env.step(int(env.action_masks().argmax()))
+        assert (reward, info["terminal_reason"]) == (1, "left_the_game")
