@@ -9,6 +9,8 @@ from typing import Any, BinaryIO
 
 from .errors import SpecError, shown
 
+_SQLITE = b"SQLite format 3\0"
+
 
 def as_path(path: Any) -> Path:
     """A user's path, with `~` expanded."""
@@ -26,6 +28,14 @@ def _writing(path: Path) -> Iterator[None]:
         raise SpecError(f"Cannot write {str(path)!r}: {error.strerror}.") from error
 
 
+def _is_database(path: Path) -> bool:
+    """One with a log may be open here, and closing another handle on it would drop this process's locks."""
+    if Path(f"{path}-wal").exists():
+        return True
+    with path.open("rb") as file:
+        return file.read(len(_SQLITE)) == _SQLITE
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that becomes `path` if the block succeeds. A bad path fails on entry, before any long work."""
@@ -33,6 +43,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     with _writing(path):
         if target.exists() and not target.is_file():
             raise OSError(0, "it is a folder" if target.is_dir() else "it is not a regular file")
+        if target.exists() and _is_database(target):
+            raise OSError(0, "it is a database, such as a lab")
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".gamelab-{secrets.token_hex(8)}")
         file = draft.open("xb")

@@ -36,12 +36,11 @@ def _selected(reader: Reader, matches: Any, format: kinds.Format) -> Iterable[in
 
 
 @contextlib.contextmanager
-def _writer(reader: Reader, file: Any) -> Iterator[Callable[[str], object]]:
+def _writer(file: Any) -> Iterator[Callable[[str], object]]:
     if isinstance(file, io.TextIOBase):
         yield file.write
     elif is_path(file):
-        if (path := Path(name_of(file))).resolve() == reader.path:
-            raise SpecError(f"{str(path)!r} is the lab itself.")
+        path = Path(name_of(file))
         try:
             with replacing(path) as draft:
                 yield lambda text: draft.write(text.encode())
@@ -59,7 +58,7 @@ def export_file(
     if (kind := kinds.named(format, name_of(file))) is None:
         raise SpecError(f"Give a format ({listing(kinds.FORMATS)}), or end the name with {listing(kinds.SUFFIXES)}.")
     count = 0
-    with _writer(reader, file) as write:
+    with _writer(file) as write:
         for count, match in enumerate(_selected(reader, matches, kind), 1):
             record = reader.record(match)
             if kind.game not in (None, record.setup.name):

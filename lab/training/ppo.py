@@ -91,7 +91,7 @@ def train(
     has one beside `path` by default.
 
     A continuous game gets plain PPO. `progress` is told the share that is done. Other keywords go to the algorithm. If
-    Ctrl-C or an opponent's error ends the training, what has been learned is still saved.
+    Ctrl-C or an opponent's error ends the training, what has been learned, if anything, is still saved.
     """
     game, seed = load_game(game), None if seed is None else checked_seed(seed)
     steps = defaults.STEPS if steps is None and seconds is None else steps
@@ -134,7 +134,10 @@ def train(
         try:
             model.learn(schedule.steps_left(model.num_timesteps), callbacks, reset_num_timesteps=not resumed)
         except (KeyboardInterrupt, PlayerError):
-            _save(model, target)
+            if target and model._n_updates:
+                _save(model, target)
+                message = f"Training ended early. The model is saved in {str(target)!r} as it stands."
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
             raise
         _save(model, target)
     if not model._n_updates:

@@ -3,7 +3,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
-from gamelab.envs import SpecError, load_opponent
+from gamelab.envs import PlayerError, SpecError, load_opponent
 from gamelab.lab import evaluate, train
 from gamelab.wrappers import gym_env, sb3_env
 from tests.support import play
@@ -51,13 +51,19 @@ def test_bad_files_and_paths_are_named_before_any_training(tmp_path):
         train("kuhn_poker", steps=10**12, path=tmp_path / "junk.zip" / "model.zip")
 
 
-def test_an_interrupted_training_is_saved(tmp_path):
+def test_an_interrupted_training_is_saved_once_it_has_learned_something(tmp_path):
     def interrupt(share):
-        raise KeyboardInterrupt
+        if share > 0.4:
+            raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        train("kuhn_poker", path=tmp_path / "model.zip", progress=interrupt)
-    assert [path.name for path in tmp_path.iterdir()] == ["model.zip"]
+    (path := tmp_path / "model.zip").write_text("an earlier model")
+    small = {"path": path, "num_envs": 4, "n_steps": 8, "batch_size": 32}
+    with pytest.raises(PlayerError):
+        train("kuhn_poker", lambda view, moves, memory, limits: "a typo", **small)
+    assert path.read_text() == "an earlier model"
+    with pytest.raises(KeyboardInterrupt), pytest.warns(RuntimeWarning, match="saved in .*model.zip"):
+        train("kuhn_poker", steps=320, progress=interrupt, **small)
+    assert [*tmp_path.iterdir()] == [path] and load_opponent(f"sb3(path={path})", "kuhn_poker")
 
 
 def test_a_normalized_model_gets_normalized_observations_or_is_refused(tmp_path):

@@ -161,7 +161,7 @@ def test_a_failed_export_leaves_the_old_file(lab, other, tmp_path):
     ]:
         with pytest.raises(error, match=words):
             lab.export_file(path, matches, **options)
-    with pytest.raises(SpecError, match="the lab itself"):
+    with pytest.raises(SpecError, match="it is a database"):
         lab.export_file(lab.path, format="jsonl")
     assert path.read_text() == "precious" and not list(tmp_path.glob(".gamelab-*"))
 
