@@ -89,7 +89,7 @@ def _chosen(lab: "Lab", settings: dict[str, Any], spec: Path | None, id: str | N
             raise typer.BadParameter("give a game and at least two competitors, or --spec")
         return lab.inspect_tournament(lab.tournament(**settings, attempt_key=key).id)
     for tournament in lab.tournaments():
-        if tournament.status in ("ready", "paused"):
+        if tournament.status in ("ready", "running", "paused"):
             return tournament
     raise NotFound(f"There is no tournament to continue in {str(lab.path)!r}. Give a game and its competitors.")
 

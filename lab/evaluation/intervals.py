@@ -47,6 +47,13 @@ class Sample(msgspec.Struct, array_like=True):
         self.squares += other.squares + cross
         self.count, self.total = both, self.total + other.total
 
+    def at_most(self, count: float) -> "Sample":
+        """With the same mean and spread, but no more weight than `count` results have."""
+        if self.count <= count:
+            return self
+        share = count / self.count
+        return Sample(int(count), share * self.total, share * self.squares, share * self.cubes)
+
     def is_constant(self, bounds: Bounds) -> bool:
         return math.sqrt(self.squares / self.count) <= 1e-12 * max(map(abs, bounds))
 

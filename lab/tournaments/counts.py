@@ -38,6 +38,8 @@ class Meeting(Struct):
     varied: bool = False  # whether another differed
     seen: set[int] = set()  # the fingerprints of the first games
     repeated: int = 0
+    first_round: int = 0  # of that first pair
+    replays: bool | None = None  # whether it was played move for move whenever its opening came round again
 
 
 class Entrant(Struct):
@@ -79,3 +81,5 @@ class Counts(Struct):
     endings: dict[str, int] = {}
     troubles: list[tuple[str, str, int | None, int]] = []  # unfinished games: status, reason, who is to blame, count
     verdict: Verdict | None = None
+    gauntlet: bool = False
+    period: int = 0  # the rounds after which the openings start over, if they do

@@ -15,7 +15,6 @@ from ..matches.store import Attempt, Queries
 from . import store
 from .plan import Plan
 from .store import Entry, Head
-from .tally import Tally
 from .tournament import Tournament
 
 WHAT = "tournament"
@@ -65,7 +64,7 @@ class Desk:
         return receipt
 
     def create(self, request: Request, plan: Plan, game: Game) -> Tournament:
-        tally = msgspec.Raw(Tally(game, plan.names, plan.sprt).encode())
+        tally = msgspec.Raw(plan.empty_tally(game).encode())
         digest, standing = store.digest_of(self.reader.principal, encode(plan)), Standing(0, "ready", None, 0)
         seats = enumerate(plan.setup.seats)
         seals = tuple(trust.seal(_message(digest, at)) if needs_seal(seat) else None for at, seat in seats)

@@ -19,6 +19,7 @@ from ..matches.seats import Roster
 from .analyses import chosen
 from .books import Opening, read_book
 from .sprt import Sprt
+from .tally import Tally
 
 MAX_COMPETITORS, MAX_FIXTURES, MAX_OPENING, NAME_LENGTH = 128, 10_000_000, 1000, 190
 
@@ -76,6 +77,9 @@ class Plan(Stored, frozen=True):
         size = self.pair_size
         rounds, rest = divmod(number, len(self.pairings) * size)
         return sum(rounds * size + min(size, max(0, rest - pairing * size)) for pairing in pairings)
+
+    def empty_tally(self, game: Game) -> Tally:
+        return Tally(game, self.names, self.sprt, gauntlet=self.gauntlet, period=0 if self.opening else len(self.book))
 
     def line(self, round_number: int) -> Opening | None:
         return self.book[round_number % len(self.book)] if self.book else None

@@ -77,10 +77,9 @@ class Timed(Draft):
 
     def ask(self, seat: int, player: Opponent, told: Mapping[str, Any]) -> Choice:
         (count, seconds), began = self._clock[seat], time.perf_counter()
-        try:
-            return super().ask(seat, player, told)
-        finally:
-            self._clock[seat] = count + 1, seconds + time.perf_counter() - began
+        choice = super().ask(seat, player, told)
+        self._clock[seat] = count + 1, seconds + time.perf_counter() - began
+        return choice
 
     def prepare(self) -> list[Chunk]:
         self.head = self.head.but(clock=tuple(self._clock))

@@ -1,6 +1,8 @@
 """From a tournament's running sums to its results."""
 
 import dataclasses
+import math
+from collections.abc import Iterable
 
 import numpy as np
 from scipy import optimize
@@ -19,8 +21,7 @@ UNRATED = Estimate(None, None, None)
 def summarize(counts: Counts) -> Results:
     names, meetings = counts.names, sorted(counts.meetings.values(), key=lambda meeting: meeting.pairing)
     rated = _ratings(counts, meetings)
-    merit = [entrant.ranked.mean for entrant in counts.entrants]
-    order = sorted(range(len(names)), key=lambda index: (merit[index] is None, -(merit[index] or 0)))
+    order = _order(counts, meetings)
     standings = [_standing(counts, meetings, index, rank, rated[index]) for rank, index in enumerate(order, 1)]
     cells = {each.pairing[:: 1 - 2 * side]: _cell(counts, each, side) for each in meetings for side in (0, 1)}
     troubles = [
@@ -40,7 +41,22 @@ def summarize(counts: Counts) -> Results:
         troubles=troubles,
         notes=[],
     )
-    return dataclasses.replace(results, notes=_notes(results))
+    return dataclasses.replace(results, notes=_notes(counts, results))
+
+
+def _order(counts: Counts, meetings: list[Meeting]) -> list[int]:
+    """Best first. A gauntlet's runner has other opponents than the rest, so it goes below as many as outscored it."""
+    merit = [entrant.ranked.mean for entrant in counts.entrants]
+    order = sorted(range(len(merit)), key=lambda index: (merit[index] is None, -(merit[index] or 0)))
+    if counts.gauntlet and len(order) > 2:
+        order.remove(0)
+        order.insert(sum(2 * each.points[0] < each.lead.count + each.dropped for each in meetings), 0)
+    return order
+
+
+def _fresh_rounds(counts: Counts, meetings: Iterable[Meeting]) -> float:
+    """The most that are evidence. Once a book starts over, players without randomness only repeat their games."""
+    return counts.period if any(meeting.replays for meeting in meetings) else math.inf
 
 
 def _by_status(games: dict[str, int]) -> tuple[int, int, int]:
@@ -61,7 +77,8 @@ def _standing(counts: Counts, meetings: list[Meeting], index: int, rank: int, ra
 
     def reach(rounds: Sample, pairs: Sample) -> Interval:
         varied, dropped = any(meeting.varied for meeting in own), sum(meeting.dropped for meeting in own)
-        return interval(rounds, counts.bounds, varied=varied, dropped=dropped, pooled=pairs)
+        fresh = rounds.at_most(_fresh_rounds(counts, own))
+        return interval(fresh, counts.bounds, varied=varied, dropped=dropped, pooled=pairs)
 
     low, high, note = reach(entrant.rounds.raw, raw)
     by_equity = counts.unit.estimate(adjusted.mean, *reach(entrant.rounds.adjusted, adjusted)[:2])
@@ -89,7 +106,8 @@ def _standing(counts: Counts, meetings: list[Meeting], index: int, rank: int, ra
 
 def _cell(counts: Counts, meeting: Meeting, side: int) -> Cell:
     def reach(sample: Sample) -> Interval:
-        return interval(sample, counts.bounds, varied=meeting.varied, dropped=meeting.dropped)
+        fresh = sample.at_most(_fresh_rounds(counts, [meeting]))
+        return interval(fresh, counts.bounds, varied=meeting.varied, dropped=meeting.dropped, pooled=sample)
 
     raw, adjusted, los = meeting.sides[side].raw, meeting.sides[side].adjusted, _superiority(counts, meeting)
     low, high, note = reach(raw)
@@ -115,12 +133,14 @@ def _superiority(counts: Counts, meeting: Meeting) -> float | None:
 
     With many pairs, all complete, it is the testers' normal probability of the lead over its standard error.
     """
-    lead, span = meeting.lead, counts.bounds[1] - counts.bounds[0]
+    lead, span = meeting.lead.at_most(_fresh_rounds(counts, [meeting])), counts.bounds[1] - counts.bounds[0]
     if lead.count < 2 or not meeting.varied:
         return None
 
     def clearance(tail: float) -> float:
-        low, high, _ = interval(lead, (-span, span), varied=True, dropped=meeting.dropped, tail=tail)
+        low, high, _ = interval(
+            lead, (-span, span), varied=True, dropped=meeting.dropped, pooled=meeting.lead, tail=tail
+        )
         return (low or 0.0) if lead.total > 0 else -(high or 0.0)
 
     least, most = 1e-9, 0.5
@@ -142,11 +162,11 @@ def _ratings(counts: Counts, meetings: list[Meeting]) -> list[Estimate]:
     among = np.ix_(known, known)
     if not len(known) or csgraph.connected_components(points[among], directed=False)[0] > 1:
         return [UNRATED] * size
-    covariance = None
-    if rounds > 1 and any(meeting.varied for meeting in meetings):
+    covariance, fresh = None, int(min(rounds, _fresh_rounds(counts, meetings)))
+    if fresh > 1 and any(meeting.varied for meeting in meetings):
         scatter = np.array(counts.point_products) - np.outer(counts.point_sums, counts.point_sums) / rounds
-        covariance = scatter[among] / (rounds - 1) * (rounds + counts.in_round / len(meetings))
-    found = dict(zip(known.tolist(), ratings(points[among], undecided[among], covariance, rounds), strict=True))
+        covariance = scatter[among] / (fresh - 1) * (rounds + counts.in_round / len(meetings))
+    found = dict(zip(known.tolist(), ratings(points[among], undecided[among], covariance, fresh), strict=True))
     return [found.get(index, UNRATED) for index in range(size)]
 
 
@@ -157,7 +177,7 @@ def _sprt(counts: Counts, meetings: list[Meeting]) -> SprtResult | None:
     return SprtResult(name, opponent, test.elo0, test.elo1, test.alpha, test.beta, llr, *test.bounds(), counts.verdict)
 
 
-def _notes(results: Results) -> list[str]:
+def _notes(counts: Counts, results: Results) -> list[str]:
     notes = []
     if results.incomplete or results.failed:
         notes.append(
@@ -176,6 +196,16 @@ def _notes(results: Results) -> list[str]:
         )
     if results.repeated:
         notes.append(f"At least {results.repeated:,} of the games repeated an earlier one, move for move.")
+    if any(meeting.replays for meeting in counts.meetings.values()):
+        notes.append(
+            f"Games were replayed when the book started over, so intervals count {counts.period:,} rounds, and an SPRT "
+            "gives no verdict from then on. Use a longer book, or an opening."
+        )
+    if counts.gauntlet and len(counts.names) > 2:
+        notes.append(
+            f"{counts.names[0]} met other opponents than the rest, so its mean cannot be compared with theirs. "
+            "It is ranked below those that outscored it."
+        )
     parts: list[Standing | Cell] = [*results.standings, *results.cross_table]
     notes += dict.fromkeys(part.note for part in parts if part.note and "unfinished" not in part.note)
     if any(cell.bins and cell.pairs and cell.bins[WHOLE] == cell.pairs for cell in results.cross_table):

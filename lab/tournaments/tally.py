@@ -22,7 +22,9 @@ Seated = list[tuple[Played, tuple[int, ...]]]  # each game of a pair, with the s
 
 
 class Tally:
-    def __init__(self, game: Game, names: Sequence[str], sprt: Sprt | None = None) -> None:
+    def __init__(
+        self, game: Game, names: Sequence[str], sprt: Sprt | None = None, *, gauntlet: bool = False, period: int = 0
+    ) -> None:
         unit, size = unit_of(game), len(names)
         if sprt and size != 2:
             raise SpecError(f"An SPRT compares two competitors, not {size}.")
@@ -31,9 +33,8 @@ class Tally:
         bounds = float(game.min_utility()), float(game.max_utility())
         entrants, turnouts = [Entrant() for _ in names], [Turnout() for _ in names]
         sums, products = [0.0] * size, [[0.0] * size for _ in names]
-        self._adopt(
-            Counts(str(game), [*names], game.num_players(), bounds, unit, sprt, entrants, turnouts, sums, products)
-        )
+        fields = str(game), [*names], game.num_players(), bounds, unit, sprt, entrants, turnouts, sums, products
+        self._adopt(Counts(*fields, gauntlet=gauntlet, period=period))
 
     def _adopt(self, counts: Counts) -> None:
         self._counts, self._seatings = counts, seatings(counts.seats)
@@ -85,8 +86,8 @@ class Tally:
             meeting.bins[round(WHOLE * fewest)] += complete
             meeting.worst[round(WHOLE * fewest)] += 1
             meeting.best[round(WHOLE * most)] += 1
-        # One pair of games, however often it is repeated, is no evidence.
-        if counts.sprt and not counts.verdict and (meeting.varied or meeting.dropped):
+        # One pair of games, however often it is repeated, is no evidence. Nor is a book that is played again.
+        if counts.sprt and not (counts.verdict or meeting.replays) and (meeting.varied or meeting.dropped):
             counts.verdict = counts.sprt.verdict(meeting.worst, meeting.best)
 
     def spend(self, competitor: int, usage: Usage) -> None:
@@ -112,7 +113,10 @@ class Tally:
                 if adjusted:
                     scores.adjusted.add(adjusted[side])
         meeting.lead.add(raw[0] - raw[1])
-        meeting.first = meeting.first or fingerprints
+        if not meeting.first:
+            meeting.first, meeting.first_round = fingerprints, counts.rounds
+        elif counts.period and (counts.rounds - meeting.first_round) % counts.period == 0:
+            meeting.replays = meeting.replays is not False and fingerprints == meeting.first
         meeting.varied |= fingerprints != meeting.first
         return (_share(raw, counts.bounds),) * 2
 

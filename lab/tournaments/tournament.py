@@ -125,7 +125,7 @@ class Tournament:
         plan = self._plan
         if self.played // plan.pair_size == self._entry.head.standing.decisions // plan.pair_size:
             return decoded_tally(self._entry)
-        tally = Tally(self._reader.rules(plan.setup, f"Tournament {self.id}"), plan.names, plan.sprt)
+        tally = plan.empty_tally(self._reader.rules(plan.setup, f"Tournament {self.id}"))
         games = (each.result for each in self.fixtures().ended(0, self.played))
         for pairing, pair in zip(itertools.cycle(plan.pairings), zip(*[games] * plan.pair_size, strict=False)):
             tally.add(pairing, pair)

@@ -9,7 +9,17 @@ import pytest
 
 from gamelab.envs import SpecError, load_game, load_opponent
 from gamelab.envs.opponents.uniform import Uniform
-from gamelab.lab import AttemptReused, Conflict, Damaged, Lab, NotFound, SeatRefused, StorageError, evaluate, solve
+from gamelab.lab import (
+    AttemptReused,
+    Conflict,
+    Damaged,
+    Lab,
+    NotFound,
+    SeatRefused,
+    StorageError,
+    evaluate,
+    solve,
+)
 from gamelab.lab.tournaments import runner
 from tests.lab.matches.helpers import Gate, counting, eventually, sql, sqlite_steps
 from tests.lab.matches.test_file import FIXTURES
@@ -316,3 +326,32 @@ def test_a_field_with_many_pairings_commits_less_often(lab, monkeypatch):
     ready, seen = lab.tournament("kuhn_poker", ["random"] * 4, pairs=1), []
     lab.run_tournament(ready.id, revision=0, until_done=True, workers=1, progress=lambda now: seen.append(now.played))
     assert seen == [0, 6, 12]
+
+
+def test_the_runner_of_a_gauntlet_is_ranked_below_whoever_beat_it(lab):
+    field = {"mid": "alphabeta(epsilon=0.3)", "best": "alphabeta", "a": "random", "b": "random", "c": "random"}
+    first, second, *_ = finished(lab, "tic_tac_toe", field, pairs=100, gauntlet=True).standings
+    assert (first.name, second.name) == ("best", "mid") and first.mean < second.mean
+
+
+def test_a_book_that_is_replayed_adds_no_evidence(lab):
+    def played(players, pairs):
+        book = ["7k/8/8/8/8/8/1R6/R5K1 w - - 0 1", "6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", "k7/8/8/8/8/8/8/KQ6 w - - 0 1"]
+        return finished(lab, "chess", players, pairs=pairs, book=book, sprt=(0, 20)).results
+
+    once, often = (played(["alphabeta(depth=4)", "alphabeta(depth=1)"], pairs) for pairs in (3, 45))
+    assert often.sprt.verdict is None and "book started over" in " ".join(often.notes)
+    for before, after in zip(once.standings, often.standings, strict=True):
+        assert (after.mean, after.low, after.high) == pytest.approx((before.mean, before.low, before.high))
+    assert often.cross_table[0].los == pytest.approx(once.cross_table[0].los)
+    assert "book started over" not in " ".join(played(["greedy", "random"], 9).notes)
+
+
+def test_no_output_replaces_a_lab(lab, path):
+    tournament = finished(lab)
+    for write in tournament.write_csv, tournament.write_html, solve("kuhn_poker", 1).save:
+        with pytest.raises(SpecError, match="it is a database"):
+            write(path)
+    lab.close()
+    with pytest.raises(SpecError, match="it is a database"):
+        solve("kuhn_poker", 1).save(path)
