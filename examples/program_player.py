@@ -12,7 +12,9 @@ def decide(view, legal_moves, memory, limits):
     rng = random.Random(limits["key"])  # so that a seed repeats the game
     move = rng.choice(legal_moves)
     count = (memory or 0) + 1  # one process serves many games at once, so all that it remembers goes in `memory`
-    return {"action": move["id"], "amount": move["min"], "memory": count, "explanation": f"random move {count}"}
+    is_vector = isinstance(move["min"], list)  # in a continuous game
+    action, amount = (move["min"], None) if is_vector else (move["id"], move["min"])
+    return {"action": action, "amount": amount, "memory": count, "explanation": f"random move {count}"}
 
 
 if __name__ == "__main__":

@@ -348,8 +348,9 @@ class State(ABC):
         moves = {legal.id: legal for legal in self._moves(seat)}
         found = (moves.get(name) or moves.get(self._spell(name))) if isinstance(name, str) else None
         if found is None:
+            cause = "" if isinstance(name, str) else " A move id is text."
             raise IllegalAction(
-                f"{shown(name)} is not a legal move{self._place(seat)}. Legal: {listing(moves.values())}."
+                f"{shown(name)} is not a legal move{self._place(seat)}.{cause} Legal: {listing(moves.values())}."
             )
         if isinstance(amount, float | np.floating) and amount.is_integer():
             amount = int(amount)

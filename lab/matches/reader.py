@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
-from ...envs import Game, GamelabError, State, is_game_registered
+from ...envs import Game, GamelabError, SpecError, State, is_game_registered
 from ...envs.core.errors import is_integer, shown
-from ...envs.core.registry import load_stored_game
+from ...envs.core.registry import GAMES, load_stored_game
 from . import lease, transitions
 from .bookmarks import Bookmarks
 from .errors import Damaged, NotFound, RulesUnavailable
@@ -85,8 +85,14 @@ class Reader:
 
     def know(self, game: Game) -> None:
         """Keep a game that its spec could not load, or whose errors are better than those of a loaded one."""
-        if game.names_its_file or not is_game_registered(game.game_type.short_name):
+        name = game.game_type.short_name
+        if game.names_its_file or not is_game_registered(name):
             self._unregistered[game.identity] = game
+        elif type(game) is not GAMES.get(name):
+            raise SpecError(
+                f"A record names its game, and {name!r} is registered to another class than this "
+                f"{type(game).__name__}. Give it a name of its own, or register it."
+            )
 
     def game(self, record: Record) -> Game:
         return self.rules(record.setup, f"Match {record.id}")

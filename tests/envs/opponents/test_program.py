@@ -283,3 +283,7 @@ def test_a_match_starts_its_program_only_when_its_owner_runs_it(tmp_path, monkey
 def test_the_command_evaluates_the_example(gamelab):  # noqa: F811
     printed = gamelab("evaluate", "kuhn_poker", EXAMPLE, "random", "--pairs", 20, "--json")
     assert json.loads(printed)["completed"] == 40
+
+
+def test_the_example_plays_a_continuous_game():
+    assert evaluate("pendulum(horizon=3)", EXAMPLE, pairs=2, seed=0).completed == 2

@@ -392,3 +392,11 @@ def test_bad_arguments_are_named_and_change_nothing(lab):
         with pytest.raises(SpecError, match=words):
             call()
     assert lab.matches() == [match]
+
+
+def test_a_game_under_another_games_name_is_refused(lab):
+    class Changed(Race):
+        pass
+
+    with pytest.raises(SpecError, match="registered to another class"):
+        lab.create(Changed(), ["random", "random"])
