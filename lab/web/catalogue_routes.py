@@ -111,9 +111,12 @@ def _named(text: str) -> dict[str, Any]:
 def parse_spec_file(owner: Owner, body: shapes.Text) -> Any:
     """A spec's TOML, as the values of a form. It loads no game and no player."""
     spec = Experiment.parse(body.text.removeprefix("\ufeff"))
+    players: list[Any] | dict[str, Any] = shapes.each_competitor(_named, spec.competitors)
+    if isinstance(players, dict):
+        players = [{"label": label, "player": player} for label, player in players.items()]
     return msgspec.to_builtins(spec) | {
         "game": _named(spec.game),
-        "competitors": shapes.each_competitor(_named, spec.competitors),
+        "competitors": players,
         "seed": None if spec.seed is None else str(spec.seed),
     }
 

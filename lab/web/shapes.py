@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
+from ...envs.core.errors import shown
 from ...envs.core.spec import Spec
 
 T = TypeVar("T")
@@ -111,9 +112,26 @@ class Settings(Body):
     sprt: dict[str, float] | None = None
 
 
+class Competitor(Body):
+    """A list of these keeps its order in any client. JavaScript sorts an object's keys that look like integers."""
+
+    label: str
+    player: PlayerSpec
+
+
+def _by_label(competitors: list[Any] | dict[str, Any]) -> list[Any] | dict[str, Any]:
+    named = {}
+    for each in competitors:
+        if isinstance(each, Competitor):
+            if each.label in named:
+                raise ValueError(f"two competitors are named {shown(each.label)}")
+            named[each.label] = each.player
+    return named or competitors
+
+
 class Binding(Body):
     game: GameSpec
-    competitors: list[PlayerSpec] | dict[str, PlayerSpec]
+    competitors: Annotated[list[PlayerSpec] | list[Competitor] | dict[str, PlayerSpec], AfterValidator(_by_label)]
     seed: Seed | None = None
     analyses: list[str] | None = None
     limits: Limits = Limits()
@@ -223,9 +241,14 @@ class Parsed(BaseModel):
     spec: str
 
 
+class ParsedCompetitor(BaseModel):
+    label: str
+    player: Parsed
+
+
 class ParsedSpec(BaseModel):
     game: Parsed
-    competitors: list[Parsed] | dict[str, Parsed]
+    competitors: list[Parsed] | list[ParsedCompetitor]
     seed: str | None
     analyses: list[str] | None = None
     limits: dict[str, Any] = {}

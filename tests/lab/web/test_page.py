@@ -9,6 +9,7 @@ from pathlib import Path
 import chess
 import pytest
 
+from gamelab.envs.core.spec import parse_spec
 from gamelab.lab import Experiment, Lab
 from gamelab.lab.process.connections import configuration_path
 from tests.lab.matches.helpers import finished, sql
@@ -78,6 +79,12 @@ class Tab:
     def start(self, game, seats, **options):
         match = self.server.api.change("/matches", game=game, seats=seats, **{"seed": 3, "run": True, **options})
         self.open(f"/matches/{match['id']}")
+
+    def load(self, path, spec):
+        """Fill a set-up form from a spec of any game but the one that it opens with."""
+        self.open(path)
+        self.field("Load spec").set_input_files({"name": "a.toml", "mimeType": "text/plain", "buffer": spec.encode()})
+        expect(self.field("All games")).to_have_value(parse_spec(Experiment.parse(spec).game).name)
 
     @property
     def path(self):
@@ -341,6 +348,15 @@ def test_a_process_is_reconciled_and_its_markup_stays_text(tab, provider):
     assert json.loads(tab.page.locator(".call > pre").inner_text())["explanation"] == MARKUP
     expect(tab.page.locator("main img")).to_have_count(0)
     assert provider.count == 2
+
+
+def test_competitors_keep_their_order_whatever_their_names(tab):
+    competitors = {"200": "random", "__proto__": "human", "10": "nash"}
+    tab.load("/tournaments/new", Experiment(version=1, game="kuhn_poker", competitors=competitors).to_toml())
+    assert [*Experiment.read(tab.downloaded("Save spec")).competitors.items()] == [*competitors.items()]
+    tab.button("Start tournament").click()
+    tab.button("Resume").wait_for()
+    assert tab.record()["competitors"] == [*competitors]
 
 
 def test_matches_are_imported_filtered_and_exported(tab):

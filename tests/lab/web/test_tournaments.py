@@ -30,6 +30,17 @@ def test_a_tournament_gives_pythons_results_and_each_cell_leads_to_its_games(ser
     assert api.read("/tournaments")["total"] == 0
 
 
+def test_named_competitors_are_a_list_or_an_object_and_differ_in_name(server):
+    listed = [{"label": "2", "player": "random"}, {"label": "1", "player": {"name": "human"}}]
+    for competitors in listed, {"2": "random", "1": "human"}:
+        assert server.api.change("/tournaments", game="kuhn_poker", competitors=competitors)["competitors"] == [
+            "2",
+            "1",
+        ]
+    twice = server.api.attempt("/tournaments", game="kuhn_poker", competitors=[*listed, listed[0]])
+    assert twice.status_code == 422 and "two competitors are named '2'" in twice.text
+
+
 @pytest.mark.slow
 def test_a_run_ends_with_its_server_and_goes_on_when_asked(server):
     made = server.api.change("/tournaments", game="prisoners_dilemma", competitors=NAMES, pairs=10**6)

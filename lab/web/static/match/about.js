@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { capital, words } from "../format.js";
 import { button, exports, facts, field, go, href, reporting, select, when } from "../widgets.js";
 
-const NOTATIONS = { chess: ["pgn"], holdem: ["phh"] };
+const NOTATIONS = new Map(Object.entries({ chess: ["pgn"], holdem: ["phh"] }));
 
 export function deleteButton(leave, remove) {
   const ask = reporting(async () => {
@@ -40,7 +40,7 @@ export function about(context) {
   return () => {
     const { live, rules, seat } = session;
     const { id, game, seats, seed, limits, origin, revision } = live;
-    const whole = [...(NOTATIONS[live.name] ?? []), "jsonl"]; // these hide nothing, so a seat gets them afterwards
+    const whole = [...(NOTATIONS.get(live.name) ?? []), "jsonl"]; // these hide nothing, so a seat gets them afterwards
     const formats = { json: { seat }, gif: { seat } };
     const hasSecrets = seat != null && !hasEnded(live) && (rules?.hidden || rules?.simultaneous);
     if (!hasSecrets) whole.forEach((format) => (formats[format] = {}));

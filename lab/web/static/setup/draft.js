@@ -19,10 +19,9 @@ const numbers = (texts) => {
 
 export function draftOf({ game, competitors, seed, analyses, limits, tournament }) {
   const { sprt, book, ...settings } = tournament ?? {};
-  const labelled = Array.isArray(competitors) ? competitors.map((each) => ["", each]) : Object.entries(competitors);
   return {
     game: choiceOf(game),
-    players: labelled.map(([label, player]) => ({ label, ...choiceOf(player) })),
+    players: competitors.map((each) => ({ label: each.label ?? "", ...choiceOf(each.player ?? each) })),
     seed: seed ?? "",
     analyses,
     limits: limits ?? {},
@@ -40,7 +39,7 @@ function competitorsOf(players, entries) {
     if (named.has(label)) throw new Error(`Two competitors are named ${label}.`);
     named.set(label || (named.has(name) ? `${name} #${index + 1}` : name), specs[index]);
   });
-  return Object.fromEntries(named);
+  return [...named].map(([label, player]) => ({ label, player })); // an object would sort names such as "10"
 }
 
 function settingsOf({ tournament: { pairs, opening, gauntlet, book }, sprt }, books) {
