@@ -50,9 +50,12 @@ def provider(serve):
 
 
 @pytest.fixture(scope="module")
-def server(serve, provider):
+def server(serve, provider, tmp_path_factory):
+    definition = tmp_path_factory.mktemp("process") / "player.toml"
+    definition.write_text('profiles.m = {connection = "local", model = "tiny"}\nsteps = [{name = "d", profile = "m"}]')
+    players = f"--player=model={PLAYER}", f'--player=written=process(file="{definition}")'
     games = (f'--game={name}=formula(file="{EXAMPLES / name}.formula")' for name in ("nim", "auction"))
-    return serve(*games, f"--renderer=nim={EXAMPLES / 'renderers/nim.js'}", f"--player=model={PLAYER}")
+    return serve(*games, f"--renderer=nim={EXAMPLES / 'renderers/nim.js'}", *players)
 
 
 @pytest.fixture(scope="module")
@@ -357,6 +360,31 @@ def test_competitors_keep_their_order_whatever_their_names(tab):
     tab.button("Start tournament").click()
     tab.button("Resume").wait_for()
     assert tab.record()["competitors"] == [*competitors]
+
+
+def test_an_exported_spec_with_a_process_starts_again(tab):
+    made = tab.server.api.change("/tournaments", game="kuhn_poker", competitors=["human", "written"], pairs=1)
+    tab.open(f"/tournaments/{made['id']}")
+    spec = tab.downloaded("TOML").read_text()
+    tab.load("/tournaments/new", spec)
+    assert Experiment.read(tab.downloaded("Save spec")).competitors == Experiment.parse(spec).competitors
+    tab.button("Start tournament").click()
+    tab.button("Resume").wait_for()
+    assert tab.downloaded("TOML").read_text() == spec
+
+
+def test_what_a_form_cannot_hold_is_kept_until_it_is_edited(tab):
+    game = f'formula(file="{EXAMPLES / "nim.formula"}")'
+    competitors = [f'python(target="1",large={2**70},whole=1.0,empty="")', 'mcts(simulations=5,note="[1]")']
+    spec = Experiment(version=1, game=game, competitors=competitors).to_toml()
+    tab.load("/tournaments/new", f'{spec}[tournament]\nbook = "lines.pgn"')
+    expect(tab.page.locator("p.loss")).to_contain_text("opens a file")
+    tab.forgive("status of 403")
+    tab.page.get_by_text("Settings").click()
+    tab.field("Simulations").fill("6")
+    saved = Experiment.read(tab.downloaded("Save spec"))
+    assert (saved.game, saved.competitors) == (game, [competitors[0], 'mcts(note="[1]",simulations=6)'])
+    assert Path(saved.tournament.book).name == "lines.pgn"
 
 
 def test_matches_are_imported_filtered_and_exported(tab):

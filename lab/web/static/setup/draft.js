@@ -26,6 +26,7 @@ export function draftOf({ game, competitors, seed, analyses, limits, tournament 
     analyses,
     limits: limits ?? {},
     tournament: { ...settings, book: Array.isArray(book) ? book.join("\n") : book },
+    bookFile: Array.isArray(book) ? null : book,
     sprt: sprt ?? {},
   };
 }
@@ -42,12 +43,12 @@ function competitorsOf(players, entries) {
   return [...named].map(([label, player]) => ({ label, player })); // an object would sort names such as "10"
 }
 
-function settingsOf({ tournament: { pairs, opening, gauntlet, book }, sprt }, books) {
+function settingsOf({ tournament: { pairs, opening, gauntlet, book }, sprt, bookFile }, books) {
   const lines = book?.split("\n").filter((line) => line.trim());
   return {
     ...numbers({ pairs, opening }),
     ...(gauntlet && { gauntlet }),
-    ...(lines?.length && { book: books.includes(book.trim()) ? book.trim() : lines }),
+    ...(lines?.length && { book: [...books, bookFile].includes(book.trim()) ? book.trim() : lines }),
     ...(Object.keys(numbers(sprt)).length && { sprt: numbers(sprt) }),
   };
 }

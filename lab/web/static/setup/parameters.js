@@ -1,4 +1,5 @@
 // Fields for the declared parameters of a game or a player. A choice is `{name, texts}`: what was typed, by parameter.
+// One from a spec file also keeps its `spec` and `parameters`, since a text cannot tell every value from every other.
 
 import { h } from "../dom.js";
 import { capital, words } from "../format.js";
@@ -6,8 +7,10 @@ import { checkbox, field, input } from "../widgets.js";
 
 const textOf = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
-export const choiceOf = ({ name, parameters = {} }) => ({
+export const choiceOf = ({ name, parameters = {}, spec }) => ({
   name,
+  spec,
+  parameters,
   texts: Object.fromEntries(Object.entries(parameters).map(([key, value]) => [key, textOf(value)])),
 });
 
@@ -29,18 +32,27 @@ function valueOf(text, kinds) {
 
 const declared = (choice, entries) => entries.find((entry) => entry.name === choice.name)?.parameters ?? [];
 
-/** The choice as the API takes it. */
+const isUnedited = ({ parameters = {}, texts }, key) =>
+  Object.hasOwn(parameters, key) && texts[key] === textOf(parameters[key]);
+const isAsLoaded = (choice) =>
+  Boolean(choice.spec) && Object.keys(choice.texts).every((key) => isUnedited(choice, key));
+
+/** The choice as the API takes it. What was loaded and not edited goes back as it came. */
 export function specOf(choice, entries) {
+  if (isAsLoaded(choice)) return choice.spec;
   const kinds = (key) => declared(choice, entries).find(({ name }) => name === key)?.kinds;
+  const value = (key, text) => (isUnedited(choice, key) ? choice.parameters[key] : valueOf(text, kinds(key)));
   const given = Object.entries(choice.texts).filter(([, text]) => text !== "");
   if (!given.length) return choice.name;
   return {
     name: choice.name,
-    parameters: Object.fromEntries(given.map(([key, text]) => [key, valueOf(text, kinds(key))])),
+    parameters: Object.fromEntries(given.map(([key, text]) => [key, value(key, text)])),
   };
 }
 
-function parameterField({ name, kinds, default: usual, required, low, high, doc }, { texts }, edit) {
+function parameterField({ name, kinds, default: usual, required, low, high, doc }, choice, edit) {
+  const { texts } = choice;
+  required &&= !isAsLoaded(choice); // a spec may give a `file` instead
   const [label, set] = [capital(words(name)), edit((text) => (texts[name] = String(text)))];
   if (kinds.join() === "bool") {
     return h(".field", checkbox(label, (texts[name] ?? String(usual)) === "true", set), h("small", doc));
@@ -60,4 +72,4 @@ export const parameterFields = (choice, entries, edit) =>
   declared(choice, entries).map((parameter) => parameterField(parameter, choice, edit));
 
 export const needsParameters = (choice, entries) =>
-  declared(choice, entries).some(({ name, required }) => required && !choice.texts[name]);
+  !isAsLoaded(choice) && declared(choice, entries).some(({ name, required }) => required && !choice.texts[name]);
