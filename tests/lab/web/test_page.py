@@ -387,6 +387,14 @@ def test_what_a_form_cannot_hold_is_kept_until_it_is_edited(tab):
     assert Path(saved.tournament.book).name == "lines.pgn"
 
 
+def test_playing_again_keeps_the_limits(tab):
+    tab.start("tic_tac_toe", ["human", "random"], limits={"max_decisions": 1, "max_seconds": 999.5, "max_bytes": 10**6})
+    tab.button("c3: empty").click()
+    tab.button("Play again").click()
+    expect(tab.standing).to_contain_text("Your move")
+    assert tab.record()["limits"] == {"decisions": 1, "seconds": 999.5, "bytes": 10**6}
+
+
 def test_matches_are_imported_filtered_and_exported(tab):
     pgn = f'[White "{MARKUP}"]\n[Black "Fool"]\n[Result "0-1"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n'
     tab.field("Import").set_input_files({"name": "fool.pgn", "mimeType": "text/plain", "buffer": pgn.encode()})

@@ -26,7 +26,9 @@ export function standing({ session }) {
 
 function playAgain({ live, seat }, analyses) {
   const start = async () => {
-    const { id } = await change("/matches", { game: live.game, seats: live.seats, run: true }, { seat });
+    const limit = ([name, most]) => [`max_${name}`, Math.min(most, Number.MAX_SAFE_INTEGER)];
+    const limits = Object.fromEntries(Object.entries(live.limits).map(limit));
+    const { id } = await change("/matches", { game: live.game, seats: live.seats, limits, run: true }, { seat });
     go(`/matches/${id}`, { seat, analyses: analyses.join() });
   };
   const fits = hasEnded(live) && live.humans.includes(seat) && live.names[seat] === "human";
