@@ -17,7 +17,8 @@ from ..matches.errors import NotFound
 from ..matches.ledger import checked_name
 from ..matches.match import Match
 from ..process.report import ProcessReport
-from . import analyses, costs, shapes, views
+from ..tournaments.runner import HUMAN
+from . import analyses, costs, shapes, tournament_routes, views
 from .background import log_failure
 from .errors import Forbidden
 from .service import Access, After, At, Id, Limit, MatchOwner, Offset, Owner, Seat, Viewer, Wait
@@ -44,13 +45,24 @@ def _start(access: Access, command: str, id: str, revision: int, key: str) -> Fu
     return access.background.run_match(lambda progress: call() if command == "step" else call(progress=progress))
 
 
+def _continue(access: Access, tournament: str, receipt: Match, key: str) -> None:
+    """Run a fixture's tournament, if it paused only for this move."""
+    found = access.lab.inspect_tournament(tournament)
+    current = found.current
+    if found.reason == HUMAN and current and (current.id, current.revision) == (receipt.id, receipt.revision):
+        tournament_routes.start(access, found, revision=found.revision, attempt_key=key)
+
+
 def _answer(access: Access, receipt: Match, *, run: bool) -> Any:
     """The run's key and revision follow from the receipt, so a repeated request cannot start another."""
     answer = views.snapshot(access, receipt)
-    waits = receipt.status == "ready" and not set(receipt.actors) <= set(receipt.humans)
-    if run and waits and (receipt.origin or {}).get("kind") != "fixture":
-        with contextlib.suppress(GamelabError):  # the change stands, and an explicit run says why it waits
-            key = f"run after {receipt.attempt_key}"
+    is_ready, key = receipt.status == "ready", f"run after {receipt.attempt_key}"
+    if not run or (is_ready and set(receipt.actors) <= set(receipt.humans)):
+        return answer
+    with contextlib.suppress(GamelabError):  # the change stands, and an explicit run says why it waits
+        if tournament := views.tournament_of(receipt):
+            _continue(access, tournament, receipt, key)
+        elif is_ready:
             _start(access, "run", receipt.id, receipt.revision, key).add_done_callback(log_failure)
     return answer
 

@@ -313,6 +313,8 @@ class Snapshot(Summary):
     analyses: list[str]
     renderer: str | None
     latest: Latest
+    fixture: bool
+    tournament: str | None
 
 
 class Rewards(BaseModel):

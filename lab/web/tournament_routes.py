@@ -31,6 +31,12 @@ def _players(competitors: list[str] | dict[str, str]) -> list[str]:
     return [*competitors.values()] if isinstance(competitors, dict) else competitors
 
 
+def start(access: Access, found: Tournament, **options: Any) -> None:
+    """Return once its run has begun."""
+    access.admission.require_stored(_players(found.spec.competitors), load_stored_game(found.game))
+    access.background.run_tournament(access.lab, found.id, **options)
+
+
 def _numbered(names: list[str]) -> list[str]:
     counts = (names[: at + 1].count(name) for at, name in enumerate(names))
     return [name if count == 1 else f"{name} #{count}" for name, count in zip(names, counts, strict=True)]
@@ -89,8 +95,7 @@ def run_tournament(owner: Owner, id: Id, body: shapes.RunTournament) -> Any:
     lab, found = owner.lab, owner.lab.inspect_tournament(id)
     if found.revision > body.revision:  # a repeat or a stale request, and neither plays anything
         return _standings(owner, lab.run_tournament(id, **dict(body)))
-    owner.admission.require_stored(_players(found.spec.competitors), load_stored_game(found.game))
-    owner.background.run_tournament(lab, id, **dict(body))
+    start(owner, found, **dict(body))
     return _standings(owner, lab.inspect_tournament(id))
 
 

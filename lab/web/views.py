@@ -87,6 +87,12 @@ def checkpoint(head: Match, at: int | None) -> Match:
     return head.revisit(at)
 
 
+def tournament_of(whole: Match) -> str | None:
+    """The id of the tournament that controls the researcher's match."""
+    origin = whole.origin or {}
+    return origin.get("tournament") if origin.get("kind") == "fixture" else None
+
+
 def snapshot(access: Access, head: Match, at: int | None = None) -> dict[str, Any]:
     """`head` is the researcher's match."""
     whole = checkpoint(head, at)
@@ -105,4 +111,6 @@ def snapshot(access: Access, head: Match, at: int | None = None) -> dict[str, An
         "analyses": analyses.offered(access, match.get_game(), whole) if match.verified else [],
         "renderer": f"/renderers/{name}.js" if name in access.admission.renderers else None,
         "latest": {"at": latest.at, "status": latest.status, "reason": _reason(latest)},
+        "fixture": tournament_of(head) is not None,
+        "tournament": None if access.guest else tournament_of(head),
     }

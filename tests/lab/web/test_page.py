@@ -395,6 +395,29 @@ def test_playing_again_keeps_the_limits(tab):
     assert tab.record()["limits"] == {"decisions": 1, "seconds": 999.5, "bytes": 10**6}
 
 
+def test_a_human_plays_a_fixture_and_its_tournament_goes_on(tab, browser, server):
+    made = server.api.change("/tournaments", game="tic_tac_toe", competitors=["human", "random"], pairs=1, opening=0)
+    path = f"/tournaments/{made['id']}"
+    tab.open(path)
+    tab.button("Run").click()
+    tab.button("Resume").wait_for()
+    tab.page.get_by_role("link", name="Open the current game").click()
+    expect(tab.page.get_by_role("link", name=f"tournament {made['id']}")).to_be_visible()
+    expect(tab.button(re.compile("^(Step|Run|Stop|Resign)$"))).to_have_count(0)
+    tab.button("c3: empty").click()
+    expect(tab.moves).to_have_count(2)
+    server.api.until(path, "paused")
+
+    link = tab.record("/links/0")["url"]
+    seen = server.client(link).read(tab.path)
+    assert (seen["fixture"], seen["tournament"], seen["origin"]) == (True, None, None)
+    server.api.change(f"{tab.path}/act", seat=0, action=seen["legal_moves"][0]["id"], revision=seen["revision"])
+    expect(tab.page.locator(".notice")).to_contain_text("goes on when you resume")  # that move asked for no run
+    with visit(browser, server, link) as guest:
+        expect(guest.page.locator(".notice")).to_contain_text("its owner resumes")
+        expect(guest.button("Run")).to_have_count(0)
+
+
 def test_matches_are_imported_filtered_and_exported(tab):
     pgn = f'[White "{MARKUP}"]\n[Black "Fool"]\n[Result "0-1"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n'
     tab.field("Import").set_input_files({"name": "fool.pgn", "mimeType": "text/plain", "buffer": pgn.encode()})

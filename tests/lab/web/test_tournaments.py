@@ -41,6 +41,20 @@ def test_named_competitors_are_a_list_or_an_object_and_differ_in_name(server):
     assert twice.status_code == 422 and "two competitors are named '2'" in twice.text
 
 
+def test_a_seat_links_last_move_brings_on_the_next_fixture_once(server):
+    api, game = server.api, "prisoners_dilemma(rounds=1)"
+    path = f"/tournaments/{api.change('/tournaments', game=game, competitors=['human', NAMES[0]], pairs=1)['id']}"
+    api.change(f"{path}/run", revision=0)
+    match = f"/matches/{api.until(path, 'paused')['current']}"
+    guest = server.client(api.read(f"{match}/links/0")["url"])
+    move = {"seat": 0, "action": "defect", "revision": guest.read(match)["revision"], "run": True, "attempt_key": "a"}
+    guest.change(f"{match}/act", **move)
+    after = api.until(path, "paused")
+    assert (after["played"], after["reason"]) == (1, "human")
+    guest.change(f"{match}/act", **move)
+    assert api.read(path)["revision"] == after["revision"]
+
+
 @pytest.mark.slow
 def test_a_run_ends_with_its_server_and_goes_on_when_asked(server):
     made = server.api.change("/tournaments", game="prisoners_dilemma", competitors=NAMES, pairs=10**6)

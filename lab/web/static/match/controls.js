@@ -50,15 +50,25 @@ function otherHumans({ live, rules, seat, path }, analyses) {
   return isOpen && live.status === "ready" && live.verified && waiting.map(link);
 }
 
+/** Only its tournament can run a fixture. A seat link is not told which that is. */
+function fixtureNote({ live, busy }) {
+  const { tournament, status } = live;
+  const waits = !busy && (awaitsPlayer(live) || status === "paused");
+  if (!tournament) return waits && h("p.notice", "This game goes on when its owner resumes the tournament.");
+  const link = h("a", { href: href(`/tournaments/${tournament}`) }, `tournament ${tournament}`);
+  if (waits) return h("p.notice", "This game goes on when you resume ", link, ".");
+  return h("p.muted", "A fixture of ", link, hasEnded(live) ? ", which has its other games." : ".");
+}
+
 export function controls({ session, isOwner, analyses }, openBranch) {
   const { live, busy } = session;
-  const { status, run_revision } = live;
-  const tournament = live.origin?.kind === "fixture" && live.origin.tournament;
+  const { status, run_revision, fixture } = live;
   const automatic = awaitsPlayer(live);
   const command = (label, name, enabled, { body, question, ...props } = {}) => {
     const send = () => enabled && (!question || confirm(question)) && session.command(name, body);
     return button(label, send, { "aria-disabled": !enabled || busy, ...props });
   };
+  if (!isOwner && fixture) return fixtureNote(session);
   if (!isOwner) return automatic && h(".row.commands", command("Run", "run", true, { class: "primary" }));
 
   const outcome = resignation(session);
@@ -72,24 +82,18 @@ export function controls({ session, isOwner, analyses }, openBranch) {
   return [
     advice(live, isUnsettled && session.seat != null && h("a", { href: researcher }, "Reconcile it as the researcher")),
     !live.verified && h("p.notice", "The rules that made this match are not installed, so it is shown unverified."),
-    tournament &&
-      h(
-        "p.muted",
-        "A fixture of ",
-        h("a", { href: href(`/tournaments/${tournament}`) }, `tournament ${tournament}`),
-        ".",
-      ),
+    fixture && fixtureNote(session),
     h(
       ".row.wrap.commands",
       !hasEnded(live) &&
-        !tournament && [
+        !fixture && [
           command("Step", "step", automatic),
           command(label, name, enabled, { body, class: enabled && "primary" }),
           command("Stop", "stop", true, { body: { run_revision }, question }),
           outcome && command("Resign", "stop", true, { body: { run_revision, outcome }, question }),
         ],
       otherHumans(session, analyses),
-      !tournament && playAgain(session, analyses),
+      !fixture && playAgain(session, analyses),
       live.verified && button("Branch here", openBranch),
     ),
   ];
