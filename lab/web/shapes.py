@@ -315,6 +315,7 @@ class Snapshot(Summary):
     latest: Latest
     fixture: bool
     tournament: str | None
+    reconciled: bool
 
 
 class Rewards(BaseModel):
@@ -370,4 +371,5 @@ class Heading(Record):
 class Standings(Heading):
     analyses: list[str]
     current: str | None
+    reconciled: bool
     results: dict[str, Any]

@@ -23,6 +23,7 @@ def _standings(access: Access, tournament: Tournament) -> dict[str, Any]:
     return _heading(access, tournament) | {
         "analyses": [*tournament.analyses],
         "current": current and current.id,
+        "reconciled": current is not None and views.is_reconciled(access, current),
         "results": tournament.results.to_dict(),
     }
 

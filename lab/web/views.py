@@ -8,6 +8,8 @@ from ...envs.core.types import RULES_FAULT
 from ...envs.formula import shortened
 from ...envs.games.matrix.game import MatrixGame
 from ..matches.match import Match
+from ..process.report import UNSETTLED
+from ..process.workflow import UNKNOWN
 from . import analyses, notation
 from .errors import BadRequest
 from .service import Access
@@ -93,6 +95,13 @@ def tournament_of(whole: Match) -> str | None:
     return origin.get("tournament") if origin.get("kind") == "fixture" else None
 
 
+def is_reconciled(access: Access, match: Match) -> bool:
+    """It paused for an unknown Process, and that has been settled since, which does not change its reason."""
+    if access.guest or match.status != "paused" or not (match.reason or "").startswith(UNKNOWN):
+        return False
+    return not any(each.status in UNSETTLED for each in access.lab.processes(match.id))
+
+
 def snapshot(access: Access, head: Match, at: int | None = None) -> dict[str, Any]:
     """`head` is the researcher's match."""
     whole = checkpoint(head, at)
@@ -113,4 +122,5 @@ def snapshot(access: Access, head: Match, at: int | None = None) -> dict[str, An
         "latest": {"at": latest.at, "status": latest.status, "reason": _reason(latest)},
         "fixture": tournament_of(head) is not None,
         "tournament": None if access.guest else tournament_of(head),
+        "reconciled": is_reconciled(access, head),
     }

@@ -11,9 +11,11 @@ const ADVICE = {
   process_unknown:
     "A model was called, and the outcome is unknown: the call may have been billed. Reconcile that Process in the " +
     "match, by retrying or abandoning it, and then resume. Until then nothing is sent.",
+  reconciled: "The Process whose outcome was unknown has been reconciled. Resume to go on.",
 };
 
-export function advice({ status, reason }, ...actions) {
+export function advice({ status, reason, reconciled }, ...actions) {
   if (status !== "paused" || reason === "requested") return null;
-  return h(".notice", { role: "status" }, h("p", ADVICE[reason?.split(":")[0]] ?? reason), actions);
+  const kind = reconciled ? "reconciled" : reason?.split(":")[0];
+  return h(".notice", { role: "status" }, h("p", ADVICE[kind] ?? reason), actions);
 }

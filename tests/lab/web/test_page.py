@@ -337,12 +337,14 @@ def test_a_tournament_goes_from_a_spec_to_its_fixtures(tab, tmp_path):
 
 
 def test_a_process_is_reconciled_and_its_markup_stays_text(tab, provider):
+    before = provider.count
     provider.script += [cuts, says({"action": MARKUP, "explanation": MARKUP})]
     game = {"name": "matrix", "parameters": {"payoffs": [[[1, 2]]], "actions": [MARKUP]}}
     tab.start(game, ["model", "random"])
     expect(tab.page.locator(".notice").first).to_contain_text("may have been billed")
     tab.button("Retry").click()
     expect(tab.button("Retry")).to_have_count(0)
+    expect(tab.page.locator(".notice")).to_contain_text("has been reconciled")
     tab.button("Resume").click()
     expect(tab.moves).to_have_text([MARKUP, MARKUP])
     tab.moves.first.click()
@@ -350,7 +352,7 @@ def test_a_process_is_reconciled_and_its_markup_stays_text(tab, provider):
     tab.button("Decision 1").first.click()
     assert json.loads(tab.page.locator(".call > pre").inner_text())["explanation"] == MARKUP
     expect(tab.page.locator("main img")).to_have_count(0)
-    assert provider.count == 2
+    assert provider.count == before + 2
 
 
 def test_competitors_keep_their_order_whatever_their_names(tab):
@@ -416,6 +418,21 @@ def test_a_human_plays_a_fixture_and_its_tournament_goes_on(tab, browser, server
     with visit(browser, server, link) as guest:
         expect(guest.page.locator(".notice")).to_contain_text("its owner resumes")
         expect(guest.button("Run")).to_have_count(0)
+
+
+def test_a_fixtures_abandoned_process_needs_only_the_tournament_resumed(tab, provider):
+    provider.script += [cuts]
+    made = tab.server.api.change("/tournaments", game="kuhn_poker", competitors=["model", "random"], pairs=1)
+    tab.open(f"/tournaments/{made['id']}")
+    tab.button("Run").click()
+    notice = tab.page.locator(".notice").first
+    expect(notice).to_contain_text("may have been billed")
+    tab.page.get_by_role("link", name="Open the current game").click()
+    tab.button("Abandon").click()
+    expect(notice).to_contain_text("has been reconciled")
+    tab.page.get_by_role("link", name=f"tournament {made['id']}").click()
+    tab.button("Resume").wait_for()
+    expect(notice).to_contain_text("has been reconciled")
 
 
 def test_matches_are_imported_filtered_and_exported(tab):

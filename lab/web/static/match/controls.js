@@ -76,7 +76,7 @@ export function controls({ session, isOwner, analyses }, openBranch) {
     running: ["Pause", "pause", true, { run_revision }],
     paused: ["Resume", "resume", true],
   }[status] ?? ["Run", "run", automatic];
-  const isUnsettled = live.reason?.startsWith("process_unknown");
+  const isUnsettled = live.reason?.startsWith("process_unknown") && !live.reconciled;
   const researcher = href(session.path, { seat: "all" });
   const question = "End this match? It cannot be resumed, but you can branch from any position.";
   return [
