@@ -104,7 +104,8 @@ def _check_sight(state: State, rng: random.Random) -> None:
             require(inside, "an observation must be within its bounds", state)
         try:
             twin = state.resample_from_infostate(seat, rng)
-        except Unsupported:
+        except Unsupported as error:
+            require(not isinstance(game, CompiledGame), f"a compiled game must resample: {error}", state)
             continue
         require(
             _sight(twin, seat) == _sight(state, seat),
@@ -126,6 +127,7 @@ def _check_end(state: State, decisions: int) -> None:
     game, returns = state.get_game(), state.returns()
     kind, total = game.game_type, game.utility_sum()
     slack = 1e-9 * max(1.0, abs(game.min_utility()), abs(game.max_utility()))
+    require(decisions <= game.max_game_length(), "a game must end within max_game_length()", state)
     require(len(returns) == game.num_players(), "there must be a return for each seat", state)
     require(
         all(game.min_utility() - slack <= r <= game.max_utility() + slack for r in returns),
@@ -137,7 +139,6 @@ def _check_end(state: State, decisions: int) -> None:
     )
     require(kind.utility != Utility.IDENTICAL or len(set(returns)) == 1, "returns must be identical", state)
     require(state.terminal_reason() in kind.terminal_reasons, "the terminal reason must be a declared one", state)
-    require(decisions <= game.max_game_length(), "a game must end within max_game_length()", state)
 
 
 def _check_copies(state: State) -> None:
@@ -174,6 +175,7 @@ def _advance(state: State, rng: random.Random) -> None:
 def check_episode(game: Game, rng: random.Random, recalled: dict[tuple[int, str], Any], max_steps: int) -> None:
     state, decisions, paid = game.new_initial_state(), 0, np.zeros(game.num_players())
     latest: dict[int, Any] = {}
+    require(not any(state.returns()), "nothing may be paid before the first action or chance event", state)
     while True:
         _check_actions(state)
         _check_sight(state, rng)

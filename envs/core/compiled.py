@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..kernels import tree
 from ..kernels.jit import Kernels, Pinned, pinned
-from ..kernels.row import CHANCE, COUNT, FIRST, INVALID, PLAYER, REASON, SIMULTANEOUS, TERMINAL
+from ..kernels.row import CHANCE, COUNT, FIRST, INVALID, PLAYER, REASON, SIMULTANEOUS, TERMINAL, pick
 from .errors import Unsupported
 from .game import Game
 from .seeds import Randomness, as_key
@@ -149,6 +149,9 @@ class CompiledState(State):
         """Equally likely outcomes. A game whose `deal` rule is not `pick` overrides this."""
         if self._player != CHANCE:
             self._needs_chance()
+        is_overridden = type(self).chance_outcomes is not CompiledState.chance_outcomes
+        if not (self._game.rules.deal is pick or is_overridden or self._is_sampled()):
+            raise Unsupported(f"{self._game} has a deal rule of its own, so its state must define chance_outcomes().")
         outcomes = _listed(self._row)
         pairs = _with_probability(self._game.max_chance_outcomes(), len(outcomes))
         return [pairs[outcome] for outcome in outcomes]

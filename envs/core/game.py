@@ -1,6 +1,7 @@
 """The base class of every game."""
 
 import copy
+import inspect
 import json
 import math
 from abc import ABC, abstractmethod
@@ -37,6 +38,14 @@ class Game(ABC):
     action_box: "ActionBox | None" = None  # the actions of a `ContinuousGame`
     players_leave = False  # whether a seat's game can end before the others'; see `State.has_left`
     names_its_file = False  # whether its errors point into a file, which its spec has forgotten
+
+    _arguments: tuple[str, ...]  # the named arguments of a subclass's `__init__` that this game was given
+
+    def __new__(cls, /, *values: Any, **keywords: Any) -> Self:
+        game, code = super().__new__(cls), inspect.unwrap(cls.__init__).__code__
+        names = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        game._arguments = tuple(name for at, name in enumerate(names) if at < len(values) or name in keywords)
+        return game
 
     def __init__(self, /, **parameters: Any) -> None:
         self.parameters = resolve(self.game_type.short_name, self.game_type.parameter_specification, parameters)
@@ -163,6 +172,11 @@ class Game(ABC):
     def identity(self) -> str:
         """The spec with every default written out. Equal games have equal identities."""
         return str(Spec(self.game_type.short_name, self.parameters))
+
+    @property
+    def undeclared(self) -> list[str]:
+        """The arguments that it was made with and that its spec does not hold, so that an equal game may differ."""
+        return [name for name in self._arguments if name not in self.parameters]
 
     def openspiel_spec(self) -> Spec:
         """The spec as OpenSpiel takes it, where OpenSpiel has this game."""

@@ -58,7 +58,9 @@ class TablePlayer(Sampler):
         self.table = table
 
     def probabilities(self, state: State, seat: int, memory: str | None) -> dict[int, float]:
-        return self.table.row(self.table.tree.index[seat][state.information_state_string(seat)])
+        if (infoset := self.table.tree.index[seat].get(state.information_state_string(seat))) is None:
+            raise PlayerError("The policy table has no row for this position, which only an unlisted amount leads to.")
+        return self.table.row(infoset)
 
     def sample(self, tables: "Tables", which: "Indices", actions: "Indices") -> None:
         tree = self.table.tree

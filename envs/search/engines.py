@@ -12,6 +12,7 @@ import numpy as np
 from ..core.compiled import CompiledGame
 from ..core.game import Game
 from ..core.types import ChanceMode, Dynamics, Information, RewardModel
+from ..kernels.bits import as_word
 from ..kernels.jit import Kernels
 from ..kernels.row import FIRST, pick
 from ..opponents.analysis import Analysis, Budget
@@ -111,6 +112,9 @@ class Minimax:
         )
         has_odds = not isinstance(game, CompiledGame) or game.rules.deal is pick  # a row lists no probabilities
         self._stack.control[minimax.LISTED] = has_odds and mode == ChanceMode.EXPLICIT_STOCHASTIC
+        low, high = self._bounds
+        if not (low < 0 < high or hasattr(getattr(game, "rules", None), "estimate")):
+            self._stack.control[minimax.GUESS] = as_word((low + high) / 2)  # or an open game would count as decided
 
     def search(self, row: Any, key: int) -> Analysis:
         """Deepen until the budget is spent, every line has ended, or the result is the best or worst there is."""

@@ -28,7 +28,8 @@ ALPHA, BETA, BEST, EARNED, SHARE, VALUES_SIZE = range(6)
 # A table entry bounds the rewards after its position. The bounds are float bits.
 LOCK, ENTRY_DEPTH, ENTRY_INDEX, AT_LEAST, AT_MOST, ENTRY_SIZE = range(6)
 # SEARCH numbers the decisions, so that none finds another's entries. LISTED says that chance's outcomes can be listed.
-PLY, NODES, SEARCH, LISTED, CONTROL_SIZE = range(5)
+# GUESS, in float bits, is added at the horizon.
+PLY, NODES, SEARCH, LISTED, GUESS, CONTROL_SIZE = range(6)
 LINES, SAMPLES = 1024, 32  # the most for a run of chance events, and for one event whose outcomes are not all tried
 TO_THE_END = 2**30
 NONE = -1
@@ -58,7 +59,7 @@ def _open(stack: Stack, params: Row, seat: int, ply: int) -> bool:
     if row[PLAYER] == TERMINAL:
         return False
     if (frame[DEPTH] == 0 and row[PLAYER] != CHANCE) or ply == len(stack.rows) - 1:
-        value[BEST], frame[CUT] = value[EARNED] + estimate(row, params, seat), 1
+        value[BEST], frame[CUT] = value[EARNED] + estimate(row, params, seat) + as_float(stack.control[GUESS]), 1
         return False
     if row[PLAYER] == CHANCE:
         value[BEST] = 0.0

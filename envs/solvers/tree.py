@@ -1,7 +1,6 @@
 """A game's whole tree in flat arrays. A simultaneous round becomes one node for each seat, in seat order."""
 
 import functools
-import inspect
 import math
 import random
 from array import array
@@ -225,8 +224,7 @@ class Tree:
 
 def make_of(game: Game) -> Hashable:
     """For caches, what tells equal games apart: a class that was defined again, or arguments that no spec holds."""
-    arguments = inspect.getfullargspec(type(game).__init__)
-    return id(game) if arguments.args[1:] or arguments.varargs or arguments.kwonlyargs else type(game)
+    return id(game) if game.undeclared else type(game)
 
 
 @functools.lru_cache(maxsize=8)

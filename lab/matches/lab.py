@@ -197,11 +197,14 @@ class Lab(FormatCommands, ProcessCommands, TournamentCommands):
         progress: Progress | None = None,
         attempt_key: str | None = None,
     ) -> list[Match]:
-        """`run` each match at its revision. Short matches between built-in players share commits."""
+        """`run` each match at its revision, but for any that ended as it was made. Short ones share commits."""
         given = listed("matches", matches)
         if not all(isinstance(match, Match) for match in given):
             raise SpecError(f"run_many takes matches, which carry their revisions, not {shown(given)}.")
-        return self._run("run", attempt_key, [(match.id, match.revision) for match in given], seats, progress)
+        due = [bool(match.revision) or match.status == "ready" for match in given]
+        orders = [(match.id, match.revision) for match in itertools.compress(given, due)]
+        played = iter(self._run("run", attempt_key, orders, seats, progress))
+        return [next(played) if is_due else match for match, is_due in zip(given, due, strict=True)]
 
     def pause(
         self, id: str, *, revision: int | None = None, run_revision: int | None = None, attempt_key: str | None = None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
 from ...envs import Game, GamelabError, SpecError, State, is_game_registered
-from ...envs.core.errors import is_integer, shown
+from ...envs.core.errors import is_integer, listing, shown
 from ...envs.core.registry import GAMES, load_stored_game
 from . import lease, transitions
 from .bookmarks import Bookmarks
@@ -86,6 +86,11 @@ class Reader:
     def know(self, game: Game) -> None:
         """Keep a game that its spec could not load, or whose errors are better than those of a loaded one."""
         name = game.game_type.short_name
+        if game.undeclared:
+            raise SpecError(
+                f"A record holds a game's spec, which lacks {listing(game.undeclared)}. Declare that in the "
+                f"parameter_specification of {type(game).__name__}, and pass it on to Game.__init__."
+            )
         if game.names_its_file or not is_game_registered(name):
             self._unregistered[game.identity] = game
         elif type(game) is not GAMES.get(name):

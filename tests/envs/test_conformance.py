@@ -5,7 +5,7 @@ import pytest
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, seed_test
 
 from examples.custom_game import Race, RaceState
-from gamelab.envs import ConformanceError, State, aec_env, check_game, load_game, parallel_env
+from gamelab.envs import ConformanceError, GamelabError, State, aec_env, check_game, load_game, parallel_env
 from gamelab.envs.core.types import ChanceMode, Dynamics, Information, RewardModel, Utility
 from gamelab.envs.games.control.game import ControlState
 from gamelab.envs.games.kuhn.game import Kuhn, KuhnState
@@ -73,3 +73,10 @@ def test_the_suite_finds_a_leak(monkeypatch):
     monkeypatch.setattr(KuhnState, "_view", lambda self, seat: str(self))
     with pytest.raises(ConformanceError, match="must not depend on what it cannot see"):
         check_game(Kuhn())
+
+
+def test_a_compiled_game_must_give_its_odds_and_its_deals(monkeypatch):
+    for game, method in ("leduc_poker", "chance_outcomes"), ("kuhn_poker", "_deals"):
+        monkeypatch.delattr(type(load_game(game).new_initial_state()), method)
+        with pytest.raises(GamelabError, match=f"must define {method}"):
+            check_game(game)

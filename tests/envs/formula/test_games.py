@@ -6,8 +6,10 @@ import pytest
 from pettingzoo.test import api_test, parallel_api_test
 
 from gamelab.envs import (
+    ConformanceError,
     IllegalAction,
     Move,
+    PlayerError,
     SpecError,
     Unsupported,
     aec_env,
@@ -206,3 +208,31 @@ def test_cards_that_were_dealt_before_a_seats_own_are_always_redrawn():
     )
     state = play(load_game(inline(rules)), "0", "1", "2", "3")
     assert {tuple(state.resample_from_infostate(1, seed).view(1)) for seed in range(60)} == {(3,)}
+
+
+@pytest.mark.parametrize("low", [-1, 0, -2])
+def test_alphabeta_solves_a_game_whose_returns_do_not_straddle_zero(low):
+    rules = counting(
+        bounds=[low, low + 1],
+        actors="lambda n: n % 2",
+        legal="lambda n, seat: [take for take in [1, 2, 3] if n // 2 + take <= 10]",
+        transition="lambda n, move: (n // 2 + move.id) * 2 + 1 - n % 2",
+        terminal="lambda n: n // 2 == 10",
+        rewards=f"lambda n: [{low} + n % 2, {low} + 1 - n % 2]",
+    )
+    game = load_game(inline(rules))
+    assert {load_opponent("alphabeta", game).choose(play(game), seed).action for seed in range(8)} == {"2"}
+
+
+def test_a_table_says_that_it_has_no_row_after_an_unlisted_amount():
+    rules = counting(legal="lambda n, seat: ['a'] if seat else [{'id': 'bid', 'min': 0, 'max': 1000}]")
+    state = play(game := load_game(inline(rules)))
+    state.apply_move("bid", 137)
+    state.apply_move("heads")
+    with pytest.raises(PlayerError, match="unlisted amount"):
+        load_opponent("nash", game).choose(state, 0)
+
+
+def test_a_game_that_pays_before_it_starts_does_not_conform():
+    with pytest.raises(ConformanceError, match="before the first action"):
+        check_game(inline(counting(start="3")))

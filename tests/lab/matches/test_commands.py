@@ -394,9 +394,18 @@ def test_bad_arguments_are_named_and_change_nothing(lab):
     assert lab.matches() == [match]
 
 
-def test_a_game_under_another_games_name_is_refused(lab):
-    class Changed(Race):
-        pass
+def test_run_many_passes_over_matches_that_ended_as_they_were_made(lab):
+    made = [lab.create(f"holdem(stack={stack})", ["call", "call"], seed=0) for stack in (500, 50, 500)]
+    assert [match.status for match in made] == ["ready", "completed", "ready"]
+    assert [(match.id, match.status) for match in lab.run_many(made)] == [(match.id, "completed") for match in made]
 
+
+def test_a_game_that_its_spec_would_not_load_again_is_refused(lab):
+    class Changed(Race):
+        def __init__(self, goal=5, twist=None):
+            super().__init__(goal=goal)
+
+    with pytest.raises(SpecError, match="lacks twist"):
+        lab.create(Changed(6, 1), ["random", "random"])
     with pytest.raises(SpecError, match="registered to another class"):
-        lab.create(Changed(), ["random", "random"])
+        lab.create(Changed(6), ["random", "random"])
