@@ -1,6 +1,7 @@
 """The `gamelab` command. Subcommands import what they need when they run, which keeps `--help` fast."""
 
 import gc
+import io
 import sys
 
 import typer
@@ -29,6 +30,8 @@ app.command()(formulas.check)
 
 def main() -> None:
     gc.set_threshold(10_000)  # importing numba makes many objects and no garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the locale may lack a character of a report
     try:
         app(prog_name="gamelab")
     except Exception as error:

@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -44,3 +45,10 @@ def test_other_commands_take_formulas_and_do_not_print_them(gamelab):
     printed += gamelab("evaluate", example("kuhn_poker"), example("kuhn_strategy"), "--pairs", 5)
     printed += gamelab("exploitability", example("kuhn_poker"), example("kuhn_strategy"))
     assert "formula(kuhn_strategy, " in printed and "def " not in printed
+
+
+def test_a_character_that_the_terminal_lacks_is_escaped(gamelab, monkeypatch, tmp_path):
+    (tmp_path / "own.formula").write_text("größe = 1\n", "utf-8")
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    gamelab("check", "own.formula", "--name", "größe")
+    assert rb"gr\xf6\xdfe" in terminal.buffer.getvalue()
