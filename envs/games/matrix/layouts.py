@@ -116,12 +116,16 @@ def _is_spoilt(column: Column) -> bool:
     return all(_MISSING.fullmatch(cell) or (_DIGIT.search(cell) and not _LETTER.search(cell)) for cell in column)
 
 
+def _may_be_index(cells: Column, leaves_square: bool) -> bool:
+    return counts_up(cells) and (leaves_square or (cells[0] == "0" and len(cells) > 2))
+
+
 def _paying(header: Column, columns: Sequence[Column], count: int, options: Options) -> list[int]:
     """The columns of payoffs. The first one of numbers may name the rows instead."""
     paying = [
         at
         for at, column in enumerate(columns)
-        if _any_holds(column, count) or not any(column) or (at and header and header[at] and _is_spoilt(column))
+        if _any_holds(column, count) or not any(column) or (at and (not header or header[at]) and _is_spoilt(column))
     ]
     height, first = len(columns[0]), paying[0] if paying else 0
     if header and paying[:1] == [0] and (not header[0] or _any_holds(header[1:], count)):
@@ -129,13 +133,13 @@ def _paying(header: Column, columns: Sequence[Column], count: int, options: Opti
     if header and first and not header[first] and len(set(columns[first - 1]) - {""}) < height:
         return paying[1:]  # they follow the player's own name
     if count == 1 and options.second and len(paying) == len(columns):
-        is_wide, is_counted = len(columns) == height + 1, counts_up(columns[0])
-        if (is_wide or (is_counted and height > 2)) if header else (is_wide and is_counted):
+        is_wide = len(columns) == height + 1
+        if (is_wide or counts_up(columns[0])) if header else _may_be_index(columns[0], is_wide):
             raise Ambiguous(
                 "the first column may hold payoffs or the rows' names. If names, leave the corner above them empty; "
                 "if payoffs, put a column of names before it."
             )
-        if not header and height == len(columns) + 1 and counts_up([column[0] for column in columns]):
+        if not header and _may_be_index([column[0] for column in columns], height == len(columns) + 1):
             raise Ambiguous(
                 "the first row may hold payoffs or the columns' names. Name both rows and columns, and leave the "
                 "corner empty."
@@ -144,11 +148,12 @@ def _paying(header: Column, columns: Sequence[Column], count: int, options: Opti
 
 
 def _refuse_totals(labels: list[list[str]], values: NDArray[np.float64]) -> None:
-    """pandas calls its margins "All", which a strategy may be called too. So there the numbers decide."""
+    """Some names of margins suit a strategy that both players have. There the numbers decide."""
     rest, last = values[:, :-1], values[:, -1]
-    adds_up = rest.shape[1] > 1 and any(np.allclose(last, each, 1e-3) for each in (rest.sum(1), rest.mean(1)))
+    adds_up = rest.shape[1] > 1 and any(np.allclose(last, each, 0.05) for each in (rest.sum(1), rest.mean(1)))
     for name in (*labels[0][-1:], *labels[1][-1:]):
-        if _TOTALS.fullmatch(name) or (name == "All" and adds_up):
+        is_shared = labels[0][-1:] == labels[1][-1:] and name.lower() in ("mean", "average")
+        if adds_up if is_shared or name == "All" else _TOTALS.fullmatch(name):
             raise SpecError(f"{shown(name)} seems to sum up the table. Remove it, or rename it if it is a strategy.")
 
 

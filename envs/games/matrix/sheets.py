@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...core.errors import SpecError
-from .cells import counts_up, holds
+from .cells import Ambiguous, counts_up, holds
 from .table import MAX_PAYOFFS
 
 SEPARATORS = "\t;|, "
@@ -83,6 +83,9 @@ def split(text: str, separator: str) -> Sheet:
     lines, rows = [line for line, _ in table], [row for _, row in table]
     title = numbered[-len(table) - 1][1] if len(table) < len(numbered) else []
     if _lacks_corner(rows[0], rows[1:]):
+        names, is_indented = [row[0] for row in rows[1:]], text.split("\n")[lines[0] - 1][:1].isspace()
+        if separator == " " and holds(names[0], 1) and not (is_indented or counts_up(names) or names == rows[0]):
+            raise Ambiguous(f"line {lines[0]} may be a title or names. Begin a title with '# ', and indent names.")
         rows[0].insert(0, "")
     used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
     for line, row in zip(lines, rows, strict=True):
@@ -102,7 +105,7 @@ def separators(text: str) -> Iterator[str]:
     for separator in SEPARATORS:
         if separator in text:
             try:
-                splits = sum(len(row) > 1 for _, row in itertools.islice(_rows(text, separator), SAMPLE_ROWS))
+                splits = sum(any(row[1:]) for _, row in itertools.islice(_rows(text, separator), SAMPLE_ROWS))
             except SpecError:  # a whole line is too long for one cell
                 continue
             if splits > 1:
