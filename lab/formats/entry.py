@@ -1,5 +1,6 @@
 """What the readers make, and the writers take."""
 
+import codecs
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
@@ -18,6 +19,10 @@ MAX_GAME = 2**24  # characters
 UNFINISHED, RECORDED = "unfinished", "recorded"
 
 Lines = Iterable[tuple[int, str]]  # numbered from 1
+
+# PGN's standard says Latin-1, and most of today's files are UTF-8.
+OR_LATIN_1 = "gamelab.latin-1"
+codecs.register_error(OR_LATIN_1, lambda e: (e.object[e.start : e.end].decode("latin-1"), e.end))  # type: ignore
 
 
 class Source(msgspec.Struct, omit_defaults=True, frozen=True):

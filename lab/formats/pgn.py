@@ -55,7 +55,8 @@ _TOKEN = re.compile(
     r"[^\s{};()\[$\ufeff\x1a]++|[(){}$])"
 )
 _MARKS = "-!?+#=/~,±∓∞⩲⩱"  # checks and evaluations, which may be joined to a move
-_REMARK = re.compile(rf"[{_MARKS}.…]+|\d+|e\.?p\.?[+#]?|N")  # evaluations, and move numbers without a dot
+_REMARK = re.compile(rf"[{_MARKS}.…]+|\d+|e\.?p\.?[+#]?|[ND]")  # evaluations, and move numbers without a dot
+_MOVE_LIKE = re.compile(r"[a-h][1-8]|[O0]-[O0]")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _PLAIN = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u2013\u2014\u2011\xd7", "KQRBNKQRBN---x", "♙♟")
 
@@ -79,6 +80,9 @@ class Text:
         at = len(self.moves) - 1
         if self.moves and not self.depth and len(before := self.comments.get(at, "")) < MAX_EXPLANATION:
             self.comments[at] = " ".join(filter(None, [before, *words.split()]))
+
+    def is_title(self) -> bool:
+        return not (self.tags or self.fault or any(map(_MOVE_LIKE.search, self.moves)))
 
     def ends_at(self, tag: str) -> bool:
         """A game without moves ends where its tags start again, but one that is merely repeated replaces the first."""
@@ -122,7 +126,8 @@ def split(lines: Lines) -> Iterator[tuple[int, Text]]:
                 continue
             restarts = token == "1." and len(game.moves) > 1 and not game.depth and "FEN" not in game.tags
             if restarts or (tag and game.ends_at(tag)):
-                yield game.line, game
+                if not game.is_title():
+                    yield game.line, game
                 game, was_marked = Text(0), False
             if tag:
                 game.tags[tag] = _one_line(re.sub(r'\\(["\\])', r"\1", value) if "\\" in value else value)
@@ -219,7 +224,8 @@ def main_line(text: Text) -> Any:
 def read(text: Text, reader: Reader) -> Entry:
     state, tags = main_line(text), _ROSTER | text.tags | {"Result": _result(text)}
     game, returns = state.get_game(), RESULTS.get(tags["Result"])
-    if text.cut and not state.is_terminal() and (returns or not (text.moves or "FEN" in tags)):
+    is_whole = not text.cut or state.is_terminal() or text.tags.get("Result") in _FORFEITS
+    if not is_whole and (returns or not (text.moves or "FEN" in tags)):
         raise SpecError(f"The file ends before the result, {tags['Result']}, so the game may be cut short.")
     claims = claims_in(tags.pop(MATCH_TAG, None))
     notes = {at: Choice(0, explanation=_as_comment(words) or None) for at, words in text.comments.items()}

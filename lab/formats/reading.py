@@ -12,10 +12,7 @@ from ...envs import SpecError
 from ...envs.core.errors import shown
 from ...envs.core.files import as_path
 from . import kinds
-from .entry import MAX_GAME, Lines
-
-# PGN's standard says Latin-1, and most of today's files are UTF-8.
-codecs.register_error("gamelab.latin-1", lambda e: (e.object[e.start : e.end].decode("latin-1"), e.end))  # type: ignore
+from .entry import MAX_GAME, OR_LATIN_1, Lines
 
 
 def is_path(file: Any) -> bool:
@@ -75,7 +72,7 @@ def opened(file: Any, encoding: str) -> Iterator[Input]:
             elif not hasattr(file, "read"):
                 raise SpecError(f"Give a path, bytes or an open file, not {shown(file)}.")
             if isinstance(file.read(0), bytes):
-                errors = "gamelab.latin-1" if codecs.lookup(encoding).name.startswith("utf-8") else "strict"
+                errors = OR_LATIN_1 if codecs.lookup(encoding).name.startswith("utf-8") else "strict"
                 file = io.TextIOWrapper(file, encoding, errors)
                 stack.callback(file.detach)
         except SpecError:

@@ -14,12 +14,14 @@ import chess
 from ...envs import Game, GamelabError, SpecError, State, load_game
 from ...envs.core.errors import shown
 from ..formats import pgn
+from ..formats.entry import OR_LATIN_1
 from ..matches.records import Stored
 
 MAX_BYTES, MAX_OPENINGS = 2**29, 100_000
 _POSITION = re.compile(r"\s*((?:\w+/){7}\w+\s+[wb]\s+\S+\s+[-\w]+)(?:\s+(\d+)\s+(\d+)\b)?(?:\s+moves\s(.*))?")
 _COUNTER = re.compile(r"\b(hmvc|fmvn)\s+(\d+)\s*;")  # as EPD writes them
-_TAGS = re.compile(r'(?:^[ \t]*\[\w+\s+".*\][ \t]*(?:;.*)?\n\s*?)*^[ \t]*\[\w+\s+"', re.MULTILINE)
+_TAG = re.compile(r'^[ \t]*\[\s*[\w-]+\s*"', re.MULTILINE)
+_RESULT = re.compile(r'(?:\*|1-0|0-1|1/2)\s*+(?=\[\w+ ")')  # one that the next game's tags follow
 _FIRST_MOVE = re.compile(r"^(?=(?:\{[^{}\n]*\}\s?)?1\.(?! ?\.))", re.MULTILINE)
 
 
@@ -48,14 +50,14 @@ def _text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise SpecError(f"The book {str(path)!r} is larger than the limit of {MAX_BYTES >> 20} MiB.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return re.sub("\r\n?", "\n", data.decode("utf-16" if wide else "utf-8", errors="replace")).replace("\ufeff", "")
+    return re.sub("\r\n?", "\n", data.decode("utf-16" if wide else "utf-8", OR_LATIN_1)).replace("\ufeff", "")
 
 
 def _entries(text: str) -> list[str]:
-    """Parts that can be read alone: a PGN file's games, or else lines. Only those that get played are ever parsed."""
-    if starts := [tags.start() for tags in _TAGS.finditer(text)]:
-        starts[:0] = [0] if _FIRST_MOVE.search(text, 0, starts[0]) else []  # anything else before them is a title
-        return [text[start:stop] for start, stop in itertools.pairwise([*starts, len(text)])]
+    """Parts that can be read alone: a PGN file's games, or else lines. Only those that get played are parsed."""
+    if _TAG.search(text):
+        cuts = [0, *(result.end() for result in _RESULT.finditer(text)), len(text)]
+        return [text[start:stop] for start, stop in itertools.pairwise(cuts)]
     lines = [line.strip() for line in text.split("\n") if line.strip() and line.lstrip()[0] not in "#;%"]
     if lines and "pgn" in (header := lines[0].lower().split("\t"))[1:]:
         return ["".join(line.split("\t")[header.index("pgn") :][:1]) for line in lines[1:]]
@@ -74,9 +76,9 @@ def _games(entry: str) -> list[pgn.Text]:
 
 
 def _opening(text: pgn.Text, game: Game) -> Opening | None:
-    """None if the game ends on the way."""
+    """None if it is empty, as a forfeit is, or if the game ends on the way."""
     if not (text.tags.get("FEN") or text.moves or text.fault):
-        raise SpecError("it has neither a position nor moves")
+        return None
     own = game.parameters["fen"]
     text.tags.setdefault("FEN", own if own != chess.STARTING_FEN else "")
     end = pgn.main_line(text)
@@ -95,10 +97,11 @@ def read_book(book: Any, game: Game, seed: int, wanted: int) -> tuple[Opening, .
     if game.game_type.short_name != "chess":
         raise SpecError(f"A book is for chess, not for {game.game_type.short_name}. Vary its games with opening.")
     entries: Sequence[str]
+    shuffle = random.Random(seed).shuffle
     if isinstance(book, str | os.PathLike):
         entries, title = _entries(_text(Path(book))), f"the book {os.fspath(book)!r}"
         order = list(range(len(entries)))
-        random.Random(seed).shuffle(order)
+        shuffle(order)
     elif isinstance(book, list | tuple) and all(isinstance(entry, str) for entry in book):
         entries, title, order = book, "the book", list(range(len(book)))
     else:
@@ -106,12 +109,14 @@ def read_book(book: Any, game: Game, seed: int, wanted: int) -> tuple[Opening, .
     openings, wanted = list[Opening](), min(wanted, MAX_OPENINGS)
     for index in order:
         try:
-            openings += filter(None, (_opening(text, game) for text in _games(entries[index])))
+            shuffle(games := _games(entries[index]))  # several, where no result parts them
+            playable = filter(None, (_opening(text, game) for text in games))
+            openings += itertools.islice(playable, wanted - len(openings))
         except (ValueError, GamelabError) as error:
             why = str(error).rstrip(".")
             raise SpecError(f"Opening {index + 1} of {title}, {shown(entries[index])}, is not valid: {why}.") from error
-        if len(openings) >= wanted:
+        if len(openings) == wanted:
             break
     if not openings:
         raise SpecError(f"There is no opening to play in {title}.")
-    return tuple(openings[:wanted])
+    return tuple(openings)

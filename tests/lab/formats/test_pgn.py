@@ -63,7 +63,7 @@ def test_an_imported_game_is_an_ordinary_match(lab):
 @pytest.mark.parametrize(
     "text",
     [
-        "1.e4 e5 2.Nf3 Nc6",
+        "1.e4 e5 D 2.Nf3 N Nc6",
         "1. e4= 1. ...e5, 2. Nf3+/- 2…Nc6!± *",
         '[Event "a"]\n[Date "?"]\n[Date "2001.??.??"]\n\n1. e4 e5 2. Nf3 Nc6 *',
         "1. e4 1... e5 2. ♘f3!? 2… ♞c6 +- *",
@@ -124,6 +124,12 @@ def test_games_are_told_apart_without_blank_lines_or_results(lab):
     done = lab.import_file(f"{GAME.strip()}\ufeff{GAME.replace('Bo', 'Cy')}1. d4 d5\n\n1. c4 c5\n".encode())
     assert [match.at for match in done.matches] == [4, 4, 2, 2]
     assert "cut short" in cause(lab, GAME[: GAME.index(" Nc6")])
+
+
+def test_titles_are_no_games_and_a_last_forfeit_is_whole(lab):
+    assert counts(
+        lab.import_file(f'My games\n\n{GAME}Round 2\n{GAME}[Result "+/-"]\n\n+/-\n'.encode(), format="pgn")
+    ) == (3, 0, 0)
 
 
 @pytest.mark.parametrize("stop", [" Nc6", "[Result", "1. e4"])

@@ -11,6 +11,7 @@ from gamelab.lab.tournaments.books import read_book
 from tests.lab.tournaments.running import everything, finished, run
 from tests.support import ROOT, data
 
+AFTER_NF3 = "rnbqkbnr/pppppppp/8/8/8/5N2/PPPPPPPP/RNBQKB1R b KQkq - 1 1"
 ENDGAME = "8/8/4k3/8/8/4K3/4P3/8 w - - 0 1"
 
 
@@ -34,7 +35,7 @@ def test_real_books_give_the_positions_that_python_chess_reads():
     [
         '[White "Réti"]\n\n1. Nf3 {a note} (1. e4 e5)\n\n1... d5 $1\n\n*\n[Event "?"]\n1. e4 *\n\n[Event "mate"]\n\n'
         "1. f3 e5 2. g4 Qh4# 0-1",
-        "1. Nf3\nd5\n1. e4\n",
+        "1. Nf3\nd5 ½-½\n1.\xa0e4\n",
         '# Réti\nrnbqkbnr/ppp1pppp/8/3p4/8/5N2/PPPPPPPP/RNBQKB1R w KQkq d6 id "a; b";\n\n'
         "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3 0 0\n",
     ],
@@ -50,6 +51,8 @@ def test_books_are_read_as_people_save_them(tmp_path, text, encoding):
         '[Event "?"]\n\n1. ♘f3 d5 *\n\n1. e4 *\n',
         '1. e4 *\n\n\ufeff[Event "?"] ; a note\n\n[Result "*"]\n\n1. Nf3 d5 *\n',
         'My book\n[Event "a"] [Result "*"] 1. Nf3 d5 *\n[Event "b"] [Result "*"] 1. e4 *\n',
+        '[Event "a"]\n1. e4 *[Event "forfeit"]\n0-1\nRound 2\n[Event "b"]\n1. Nf3 d5 ½-½',
+        f'[FEN "{AFTER_NF3}"]\n% a note\n[Time-Control "40/5"]\n[Result "*"]\n\n1... d5\n\n[Event "b"]\n1. e4\n',
         "{Réti} 1. Nf3\n1... d5 *\n\n{Open} 1. e4 *",
         "1. e4\n1. Nf3 d5\n1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. e4\n",
         "eco\tpgn\tuci\nA06\t1. Nf3 d5\tg1f3 d7d5\nB00\t1. e4\te2e4\n",
@@ -67,7 +70,7 @@ def test_a_book_is_read_as_an_import_is(tmp_path, text):
         (["1. e4", "1. e4 e4"], "Opening 2 .*not a legal move"),
         (["8/8/8/8/8/8/8/8 w - -"], "Opening 1"),
         (["1. Sf3"], "'Sf3' is not a legal move"),
-        (['[Event "a"] *'], "neither a position nor moves"),
+        (['[Event "a"] *'], "no opening"),
         ([], "no opening"),
         ("missing.epd", "Cannot read the book"),
     ],
