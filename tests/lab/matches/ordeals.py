@@ -35,8 +35,13 @@ def _play_on(path, id, pipe):
 
 
 def kills(path, count):
+    """At least `count`, and until over a quarter as many have hit a run, however fast the machine is."""
+
+    def is_enough():
+        return killed >= count and interrupted > count // 4
+
     rng, killed, interrupted, lab = random.Random(0), 0, 0, Lab(path)
-    for seed in range(10**6):
+    for seed in range(100 * count):
         game, seats, most = GAMES[seed % len(GAMES)]
         whole = finished(lab, game, seats, seed, max_decisions=most)
         match = lab.create(game, seats, seed=seed, max_decisions=most)
@@ -47,7 +52,7 @@ def kills(path, count):
             os.close(writing)
             with os.fdopen(reading) as acknowledged:
                 first = acknowledged.readline()
-                if killed < count:
+                if not is_enough():
                     time.sleep(rng.uniform(0, rng.choice([0.004, 0.08])))
                     os.kill(child.pid, signal.SIGKILL)
                 child.join()
@@ -59,10 +64,11 @@ def kills(path, count):
             assert match.status != "running" and match.at >= last
             assert match.decisions == whole.decisions[: match.at]
         assert content(match) == content(whole)
-        if killed >= count:
+        if is_enough():
             break
-    assert interrupted > count // 4 and sql(path, "PRAGMA integrity_check") == [("ok",)]
-    return f"{killed} kills"
+    assert is_enough(), (killed, interrupted)
+    assert sql(path, "PRAGMA integrity_check") == [("ok",)]
+    return f"{count} kills"
 
 
 def _race(path, number, rounds, barrier, results):
