@@ -100,7 +100,8 @@ def _two_player_profiles(table: PayoffTable) -> list[Profile]:
         for x, played, worse in zip(xs, rows_played, columns_worse, strict=True)
         for y in ys[~(rows_worse[:, played].any(axis=1) | columns_played[:, worse].any(axis=1))]
     ]
-    return sorted(profiles, key=lambda profile: -round(float(_returns(first + second, profile)), 9))
+    totals = table.payoffs.sum(axis=-1) / np.abs(table.payoffs).max()
+    return sorted(profiles, key=lambda profile: -round(float(_returns(totals, profile)), 9))
 
 
 def _minimax(payoffs: Floats) -> Profile:

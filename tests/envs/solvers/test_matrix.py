@@ -111,3 +111,8 @@ def test_nash_plays_the_stage_equilibrium_in_a_long_game():
     game = load_game("repeated_game(stage_game=matrix_brps(),num_repetitions=100000)")
     decision = load_opponent("nash", game).choose(game.new_initial_state(), seed=0, seat=1)
     assert decision.weights == pytest.approx({"rock": 1 / 16, "paper": 10 / 16, "scissors": 5 / 16})
+
+
+def test_the_highest_total_comes_first_whatever_the_seats_scales():
+    game = load_game("matrix", payoffs=[[[100, 1], [0, 0]], [[0, 0], [60, 2]]])
+    assert list(equilibria(game)[0].returns) == pytest.approx([100, 1])
