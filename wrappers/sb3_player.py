@@ -7,7 +7,7 @@ import os
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -19,6 +19,19 @@ from .extra import require_train
 
 def _actions(space: Any) -> Any:
     return getattr(space, "n", str(space))
+
+
+def _may_be_normalized(model: Any, low: float, high: float) -> bool:
+    """Told from the last input that the network was given, and the raw one that SB3 keeps.
+
+    An off-policy model always keeps one. An on-policy model does only under VecNormalize, which may have scaled just
+    the rewards; that can be seen only in a game whose observations are never negative.
+    """
+    raw, last = model._last_original_obs, model._last_obs
+    if raw is None:
+        return False
+    is_outside = last is not None and not low <= last.min() <= last.max() <= high
+    return is_outside or (not hasattr(model, "replay_buffer") and (last is None or low < 0))
 
 
 class Sb3Model(NetworkPlayer):
@@ -45,15 +58,16 @@ class Sb3Model(NetworkPlayer):
         ):
             raise SpecError(f"{self} is a {type(model).__name__}. MaskablePPO, PPO, A2C, TRPO and DQN models can play.")
         self.model, self._normalizer = model, model.get_vec_normalize_env()
-        last, (low, high) = model._last_obs, self.game.observation_bounds  # the last input that the network was given
-        rescaled = (
-            model._last_original_obs is not None and last is not None and not low <= last.min() <= last.max() <= high
-        )
-        if rescaled and self._normalizer is None:
+        if self._normalizer is None and _may_be_normalized(model, *self.game.observation_bounds):
             raise SpecError(
-                f"{self} was trained on observations from VecNormalize, whose statistics its file lacks. "
+                f"{self} was trained under VecNormalize, whose statistics its file lacks. "
                 "Load it with that environment, and pass the model itself."
             )
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Copies of an environment meet the same model."""
+        memo[id(self.model)] = self.model
+        return self
 
     def network(self, observations: Any, masks: Any) -> Any:
         import torch

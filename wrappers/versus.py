@@ -45,10 +45,11 @@ class Versus:
         self.tables = Tables(self.game, count, seed=seed, max_steps=max_steps, on_illegal=on_illegal, threads=threads)
         self._seating = Seating(opponent, self.tables) if isinstance(opponent, Pool) else None
         opponent = self._seating or opponent
-        self.players = players = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
+        players = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
         if not players:
             raise SpecError("opponent must be a player or a list of at least one.")
         self.opponents = [load_opponent(player, self.game).standalone() for player in players]
+        self.players = players  # after the opponents, which tell a deep copy what to share
         self.fixed_seat = None if seat is None else whole("seat", seat, 0, self.tables.seats - 1)
         self.reward_scale: float = Parameter(float, low=1e-30, high=1e30).check("reward_scale", reward_scale)
         self.seats: Indices = np.zeros(self.tables.count, np.int64)
@@ -67,9 +68,9 @@ class Versus:
         tables = self.tables
         fresh = seed is not None or not tables.started
         begin(tables, seed, options)
-        # Starting from the seed keeps the cycle turning for callers who reset with 0, 1, 2 and so on.
+        # The sum of the seed's digits keeps the cycle turning for callers who reset with 0, 1, 2 or with 0, 10, 20.
         if fresh:
-            self._turns[:] = tables.all + tables.seed % self._cycle - 1
+            self._turns[:] = tables.all + sum(map(int, str(tables.seed))) % self._cycle - 1
         self._move_on(tables.all)
         if self._seating:
             self._seating.begin(tables.all, fresh=fresh)
