@@ -23,7 +23,7 @@ from .listing import Matches
 from .making import checkpoint
 from .match import Match, viewer
 from .reader import Reader, match_number
-from .recording import Recorder, innermost
+from .recording import Recorder, innermost, warn_of_time_limit
 from .records import Outcome, Record, encode
 from .replay import Frame, frames, write_gif
 from .runner import Progress, Runner
@@ -305,6 +305,7 @@ class Lab(FormatCommands, ProcessCommands, TournamentCommands):
         inner = innermost(env)
         if inner.tables.on_end:
             raise SpecError("This environment is already recording, and can record to one lab.")
+        warn_of_time_limit(env)
         inner.tables.on_end = Recorder(self._ledger, self._roster, inner, every)
         return env
 

@@ -1,7 +1,10 @@
 """Storing environments' episodes as matches."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
+
+import gymnasium
 
 from ...envs import SpecError
 from ...envs.core.errors import shown, whole
@@ -23,6 +26,15 @@ def innermost(env: Any) -> Any:
     if not isinstance(getattr(inner, "tables", None), Tables):
         raise SpecError(f"This needs one of gamelab's environments, not {shown(env)}.")
     return inner
+
+
+def warn_of_time_limit(env: Any) -> None:
+    """The game goes on underneath Gymnasium's `TimeLimit`, and the next reset abandons it."""
+    while isinstance(env, gymnasium.Wrapper):
+        if isinstance(env, gymnasium.wrappers.TimeLimit):
+            message = "Episodes that TimeLimit cuts off are not recorded. Give the environment max_steps instead."
+            warnings.warn(message, RuntimeWarning, stacklevel=3)
+        env = env.env
 
 
 class Recorder:

@@ -130,3 +130,8 @@ def test_a_restored_episode_keeps_its_opponents_memories_and_a_network_its_proba
     first, second = (match.decisions[1::2] for match in stored(lab))
     assert [decision.memory for decision in first] == [1, 2, 3]
     assert [decision.weights for decision in second] == [{"cooperate": 0.25, "defect": 0.75}] * 3
+
+
+def test_a_limit_that_the_recording_cannot_see_is_pointed_out(lab):
+    with pytest.warns(RuntimeWarning, match="max_steps instead"):
+        lab.record(gymnasium.make("gamelab/kuhn_poker-v0", max_episode_steps=1))
