@@ -62,10 +62,10 @@ class EvaluationCallback(BaseCallback):
         self._options: dict[str, Any] = {"seed": checked_seed(seed), "opening": opening, "max_steps": max_steps}
         evaluate(self.game, "random", pairs=1, **self._options)  # refuses bad options before any learning
         self._options["pairs"] = whole("pairs", pairs, 1, MAX_PAIRS)
-        self._seen = 0
+        self._seen = self._earlier = 0
 
     def _on_training_start(self) -> None:
-        self._seen = self.model.num_timesteps
+        self._seen, self._earlier = self.model.num_timesteps, len(self.history)
 
     def _on_step(self) -> bool:
         if self.num_timesteps // self.every > self._seen // self.every:
@@ -75,7 +75,8 @@ class EvaluationCallback(BaseCallback):
 
     def _on_training_end(self) -> None:
         # A measurement in the last rollout may have this step count, but it came before the last update.
-        self.history[:] = [each for each in self.history if each.steps != self.model.num_timesteps]
+        own = self.history[self._earlier :]
+        self.history[self._earlier :] = [each for each in own if each.steps != self.model.num_timesteps]
         self._measure()
 
     def _measure(self) -> None:

@@ -14,6 +14,7 @@ POINTS = 20  # the most in one run
 SHARE = 0.06  # of the time
 LEAST_PAIRS, MOST_PAIRS = 32, 4096
 LEAST_DEALS = 500  # card games are short, and their luck drowns a few pairs
+LONGEST = 2.0  # seconds that a rung may take for the sake of those least numbers
 
 
 class Climb:
@@ -47,16 +48,22 @@ class Climb:
     def is_due(self, share: float, seconds: float) -> bool:
         return int(share * POINTS) > int(self._last_share * POINTS) and self._spent <= SHARE * seconds
 
+    def _timed(self, model: Any, rung: Opponent, pairs: int) -> tuple[Evaluation, float]:
+        start = time.perf_counter()
+        return evaluate(self._game, model, rung, pairs=pairs, seed=self._seed), time.perf_counter() - start
+
+    def _first_rate(self, model: Any, rung: Opponent) -> float:
+        """Pairs a second, or fewer. A slow first pair may have been compiling, which is not held against the share."""
+        _, took = self._timed(model, rung, 1)
+        return 1 / (took if took * self._least < LONGEST else self._timed(model, rung, 1)[1])
+
     def measure(self, model: Any, share: float, seconds: float) -> None:
         allowance = SHARE * max(seconds - self._last_seconds, seconds / POINTS) / len(self._specs)
         for number, spec in enumerate(self._specs):
             if rung := self._rung(spec):
-                if spec not in self._rates:  # compiling is not held against the share
-                    evaluate(self._game, model, rung, pairs=1, seed=self._seed)
-                pairs = min(max(int(self._rates.get(spec, 0) * allowance), self._least), MOST_PAIRS)
-                start = time.perf_counter()
-                result = evaluate(self._game, model, rung, pairs=pairs, seed=self._seed)
-                took = time.perf_counter() - start
+                rate = self._rates.get(spec) or self._first_rate(model, rung)
+                pairs = int(min(max(rate * allowance, min(self._least, rate * LONGEST), 2), MOST_PAIRS))
+                result, took = self._timed(model, rung, pairs)
                 self._rates[spec], self._spent = pairs / took, self._spent + took
                 self.history.append(Strength(model.num_timesteps, spec, result))
                 log_strength(model, number, self.history[-1])

@@ -42,7 +42,8 @@ class RunFolder(BaseCallback):
         setup |= {} if seed is None else {"seed": seed}
         self._path, self._file, self._schedule = path, path / "checkpoint.pt", schedule
         self._saved = checkpoint.read(self._file, setup)
-        self.seed = checked_seed(self._saved["setup"]["seed"] if self._saved else seed)
+        seed = self._saved["setup"]["seed"] if self._saved else seed
+        self.seed = checked_seed(seed) if seed is not None else checked_seed(None) % 2**32  # all of it is the model's
         self._setup, self._climb = setup | {"seed": self.seed}, Climb(game, self.seed)
         self._next_save = self._next_drawing = -math.inf
         self._board: _Board | None = None

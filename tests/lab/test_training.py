@@ -1,10 +1,12 @@
+import copy
+
 import pytest
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.vec_env import VecNormalize
 
 from gamelab.envs import PlayerError, SpecError, load_opponent
-from gamelab.lab import evaluate, train
+from gamelab.lab import EvaluationCallback, evaluate, train
 from gamelab.wrappers import gym_env, sb3_env
 from tests.support import play
 
@@ -76,6 +78,36 @@ def test_a_normalized_model_gets_normalized_observations_or_is_refused(tmp_path)
     model.save(tmp_path / "model.zip")
     with pytest.raises(SpecError, match="VecNormalize"):
         load_opponent(f"sb3(path={tmp_path / 'model.zip'})", "kuhn_poker")
+
+
+def test_a_normalized_model_is_refused_where_its_inputs_could_pass_for_raw_ones(tmp_path):
+    path, small = tmp_path / "model.zip", {"n_steps": 8, "batch_size": 16}
+    PPO("MlpPolicy", VecNormalize(sb3_env("cartpole", 4)), **small).learn(32).save(path)
+    for player in f"sb3(path={path})", PPO.load(path, sb3_env("cartpole", 4)):
+        with pytest.raises(SpecError, match="VecNormalize"):
+            load_opponent(player, "cartpole")
+    PPO("MlpPolicy", VecNormalize(sb3_env("kuhn_poker", 4), norm_obs=False), **small).learn(32).save(path)
+    assert load_opponent(f"sb3(path={path})", "kuhn_poker")
+
+
+def test_an_environment_against_a_trained_model_is_copied():
+    model = MaskablePPO("MlpPolicy", sb3_env("kuhn_poker", 4), n_steps=8, batch_size=16).learn(32)
+    env = gym_env("kuhn_poker", opponent=model, seat=0)
+    env.reset(seed=0)
+    assert copy.deepcopy(env).step(1)[1:4] == env.step(1)[1:4]
+
+
+def test_the_callback_keeps_the_results_of_earlier_calls():
+    model = MaskablePPO("MlpPolicy", sb3_env("kuhn_poker", 4), n_steps=8, batch_size=16)
+    callback = EvaluationCallback("kuhn_poker", every=32, pairs=2)
+    model.learn(64, callback).learn(32, callback)
+    assert [each.steps for each in callback.history] == [32, 64, 32]
+
+
+def test_an_unseeded_run_resumes_with_the_seed_that_its_model_shows(tmp_path):
+    small = {"folder": tmp_path, "num_envs": 4, "n_steps": 8, "batch_size": 32}
+    seed = train("matrix_mp", steps=32, **small).seed
+    assert train("matrix_mp", steps=64, seed=seed, **small).num_timesteps == 64
 
 
 def test_a_trained_dqn_is_not_mistaken_for_a_normalized_one(tmp_path):
