@@ -47,6 +47,7 @@ Note = Choice | Callable[[State, int], Choice]  # a choice, or what makes it fro
 MAX_TABLES = 2**24
 MAX_BYTES = 2**34
 MAX_CHANCE_RUN = 1024  # chance events between two decisions
+SHARED_DRAW = 4096  # tables. For fewer, waking the threads takes longer than drawing random actions
 MASK, WHOLE, _UNSIGNED = map(np.dtype, (np.int8, np.int64, np.uint64))
 STOP_REASONS = {book.FORFEITED: "illegal_action", book.TRUNCATED: "step_limit", book.LEFT: "left_the_game"}
 
@@ -255,8 +256,11 @@ class Tables:
     def random_actions(self, which: Indices, *, opening: bool = False) -> Indices:
         if self.box:
             return self.box.random_ids(self.keys(which, opening=opening))
-        actions = empty(len(which), WHOLE)
-        self.fast.random_actions(self.arrays, ascontiguousarray(which, WHOLE), opening, actions)
+        which, actions, draw = ascontiguousarray(which, WHOLE), empty(len(which), WHOLE), self.fast.random_actions
+        if len(which) < SHARED_DRAW:
+            draw(self.arrays, which, opening, actions)
+        else:
+            self.spread(lambda arrays, part, out: draw(arrays, part, opening, out), which, actions)
         return actions
 
     # Reading.

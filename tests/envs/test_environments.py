@@ -125,6 +125,13 @@ def test_a_seed_gives_the_same_episodes_at_any_thread_count_or_batch_size(spec):
     assert runs[0] == runs[1] == runs[2] and runs[0][1] == runs[3][1]
 
 
+def test_threads_draw_the_same_actions_for_a_large_batch():
+    batches = [batch_env("connect_four", 5000, seed=7, threads=threads) for threads in (1, 3)]
+    for batch in batches:
+        batch.reset()
+    assert np.array_equal(*(batch.random_actions() for batch in batches))
+
+
 def test_unseeded_batches_differ():
     first, second = (batch_env("holdem", 8).reset().observation for _ in range(2))
     assert not np.array_equal(first, second)
