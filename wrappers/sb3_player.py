@@ -43,7 +43,7 @@ class Sb3Model(NetworkPlayer):
         super().__init__(game)
         self._adopt(model)
 
-    def _adopt(self, model: Any) -> None:
+    def _adopt(self, model: Any, *, raw: bool = False) -> None:
         ours, theirs = spaces.encoding_of(self.game), getattr(model.observation_space, spaces.ENCODING, None)
         if theirs not in (None, ours):
             raise SpecError(f"{self} was trained on the encoding {shown(theirs)}, but this game has {shown(ours)}.")
@@ -58,10 +58,10 @@ class Sb3Model(NetworkPlayer):
         ):
             raise SpecError(f"{self} is a {type(model).__name__}. MaskablePPO, PPO, A2C, TRPO and DQN models can play.")
         self.model, self._normalizer = model, model.get_vec_normalize_env()
-        if self._normalizer is None and _may_be_normalized(model, *self.game.observation_bounds):
+        if not raw and self._normalizer is None and _may_be_normalized(model, *self.game.observation_bounds):
             raise SpecError(
                 f"{self} was trained under VecNormalize, whose statistics its file lacks. "
-                "Load it with that environment, and pass the model itself."
+                "Load it with that environment, and pass the model itself. With norm_obs=False, sb3(raw=True) will do."
             )
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -110,6 +110,7 @@ class Sb3File(Sb3Model):
     parameter_specification: ClassVar[Mapping[str, Parameter]] = {
         "path": Parameter(str, doc="The model's .zip file."),
         "deterministic": Parameter(bool, False, "Play the likeliest action instead of sampling."),
+        "raw": Parameter(bool, False, "It saw unscaled observations, as under `VecNormalize(norm_obs=False)`."),
     }
     from_model = Sb3Model
 
@@ -119,7 +120,9 @@ class Sb3File(Sb3Model):
         self.parameters["path"], self.deterministic = str(path), self.parameters["deterministic"]
         content = _read(path)
         self._hash = hashlib.sha256(content).hexdigest()
-        self._adopt(_load(path, content))
+        if not (raw := self.parameters["raw"]):
+            del self.parameters["raw"]  # it says nothing of how the model plays
+        self._adopt(_load(path, content), raw=raw)
 
     @classmethod
     def identity_of(cls, parameters: Mapping[str, Any]) -> str:

@@ -12,6 +12,7 @@ from ..envs.core.errors import whole
 from ..envs.core.parameters import Parameter
 from ..envs.core.registry import load_for
 from ..envs.kernels.book import FORFEITED, HELD
+from ..envs.kernels.streams import draw
 from ..envs.single import begin
 from ..envs.tables import Indices, Tables
 from . import turns
@@ -68,9 +69,10 @@ class Versus:
         tables = self.tables
         fresh = seed is not None or not tables.started
         begin(tables, seed, options)
-        # The sum of the seed's digits keeps the cycle turning for callers who reset with 0, 1, 2 or with 0, 10, 20.
+        # The cycle turns for callers who reset with 0, 1, 2, and jumps with each ten, lest 0, 10, 20 keep one seat.
         if fresh:
-            self._turns[:] = tables.all + sum(map(int, str(tables.seed))) % self._cycle - 1
+            tens, units = divmod(tables.seed, 10)
+            self._turns[:] = tables.all + (units + (tens and draw(tens, 0))) % self._cycle - 1
         self._move_on(tables.all)
         if self._seating:
             self._seating.begin(tables.all, fresh=fresh)

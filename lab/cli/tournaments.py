@@ -24,7 +24,7 @@ from .matches import (
     opened,
     require_revision_with_key,
 )
-from .output import STYLE, Json, Seed, progress_bar, report, say
+from .output import STYLE, Json, Seed, plain, progress_bar, report, say
 
 if TYPE_CHECKING:
     from .. import Lab, Tournament
@@ -239,7 +239,7 @@ def fixtures(
 def write_spec(id: Id, db: Db = DB, principal: Principal = "local") -> None:
     """Print the TOML spec that plays a tournament again."""
     with opened(db, principal) as lab:
-        say(lab.inspect_tournament(id).spec.to_toml().rstrip())
+        sys.stdout.buffer.write(plain(lab.inspect_tournament(id).spec.to_toml()).encode())  # TOML is UTF-8 anywhere
 
 
 def _naming(lab: "Lab", id: str, revision: int | None, key: str | None) -> dict[str, Any]:

@@ -56,7 +56,7 @@ _TOKEN = re.compile(
 )
 _MARKS = "-!?+#=/~,±∓∞⩲⩱"  # checks and evaluations, which may be joined to a move
 _REMARK = re.compile(rf"[{_MARKS}.…]+|\d+|e\.?p\.?[+#]?|[ND]")  # evaluations, and move numbers without a dot
-_MOVE_LIKE = re.compile(r"[a-h][1-8]|[O0]-[O0]")
+_MOVE_LIKE = re.compile(r"[a-hA-H][1-8](?!\d)|[O0]-[O0]|-[KQRNB]+\d")  # in old and foreign notations too
 _CONTROL = re.compile(r"[\x00-\x1f]")
 _PLAIN = str.maketrans("♔♕♖♗♘♚♛♜♝♞\u2013\u2014\u2011\xd7", "KQRBNKQRBN---x", "♙♟")
 
@@ -148,7 +148,7 @@ def split(lines: Lines) -> Iterator[tuple[int, Text]]:
                     yield game.line, game
                     was_marked = True
                 game = Text(0)
-    if game.line:
+    if game.line and not (was_marked and game.is_title()):
         game.cut = was_marked or not line.endswith("\n")
         yield game.line, game
 

@@ -22,6 +22,7 @@ _POSITION = re.compile(r"\s*((?:\w+/){7}\w+\s+[wb]\s+\S+\s+[-\w]+)(?:\s+(\d+)\s+
 _COUNTER = re.compile(r"\b(hmvc|fmvn)\s+(\d+)\s*;")  # as EPD writes them
 _TAG = re.compile(r'^[ \t]*\[\s*[\w-]+\s*"', re.MULTILINE)
 _RESULT = re.compile(r'(?:\*|1-0|0-1|1/2)\s*+(?=\[\w+ ")')  # one that the next game's tags follow
+_PREFIX = re.compile(r"\A(?:[A-E]\d\d|(?:position )?startpos moves)\s")  # an ECO code, or UCI's words
 _FIRST_MOVE = re.compile(r"^(?=(?:\{[^{}\n]*\}\s?)?1\.(?! ?\.))", re.MULTILINE)
 
 
@@ -68,7 +69,7 @@ def _entries(text: str) -> list[str]:
 
 def _games(entry: str) -> list[pgn.Text]:
     if not (position := _POSITION.match(entry)):
-        return [text for _, text in pgn.split(enumerate(entry.splitlines(keepends=True), 1))]
+        return [text for _, text in pgn.split(enumerate(_PREFIX.sub("", entry).splitlines(keepends=True), 1))]
     counters = dict(_COUNTER.findall(entry))
     halfmoves, number = position[2] or counters.get("hmvc", 0), position[3] or counters.get("fmvn", 1)
     fen = f"{' '.join(position[1].split())} {halfmoves} {max(1, int(number))}"

@@ -38,8 +38,7 @@ class Meeting(Struct):
     varied: bool = False  # whether another differed
     seen: set[int] = set()  # the fingerprints of the first games
     repeated: int = 0
-    first_round: int = 0  # of that first pair
-    replays: bool | None = None  # whether it was played move for move whenever its opening came round again
+    replays: bool | None = None  # whether all games since the openings started over were repeats, as far as is seen
 
 
 class Entrant(Struct):

@@ -45,12 +45,13 @@ def summarize(counts: Counts) -> Results:
 
 
 def _order(counts: Counts, meetings: list[Meeting]) -> list[int]:
-    """Best first. A gauntlet's runner has other opponents than the rest, so it goes below as many as outscored it."""
+    """Best first. A gauntlet's runner has other opponents than the rest, so it goes below those that outscored it."""
     merit = [entrant.ranked.mean for entrant in counts.entrants]
     order = sorted(range(len(merit)), key=lambda index: (merit[index] is None, -(merit[index] or 0)))
     if counts.gauntlet and len(order) > 2:
         order.remove(0)
-        order.insert(sum(2 * each.points[0] < each.lead.count + each.dropped for each in meetings), 0)
+        above = [each.pairing[1] for each in meetings if 2 * each.points[0] < each.lead.count + each.dropped]
+        order.insert(max(map(order.index, above), default=-1) + 1, 0)
     return order
 
 

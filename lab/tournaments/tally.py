@@ -96,6 +96,9 @@ class Tally:
         entrant.usage = summed([entrant.usage, usage])
 
     def _count_repeat(self, meeting: Meeting, fingerprint: int) -> None:
+        rounds, period = self._counts.rounds, self._counts.period
+        if 0 < period <= rounds and (rounds % period + 1) * len(self._seatings) <= self._remembered:
+            meeting.replays = meeting.replays is not False and fingerprint in meeting.seen
         if fingerprint in meeting.seen:
             meeting.repeated += 1
         elif len(meeting.seen) < self._remembered:
@@ -113,10 +116,7 @@ class Tally:
                 if adjusted:
                     scores.adjusted.add(adjusted[side])
         meeting.lead.add(raw[0] - raw[1])
-        if not meeting.first:
-            meeting.first, meeting.first_round = fingerprints, counts.rounds
-        elif counts.period and (counts.rounds - meeting.first_round) % counts.period == 0:
-            meeting.replays = meeting.replays is not False and fingerprints == meeting.first
+        meeting.first = meeting.first or fingerprints
         meeting.varied |= fingerprints != meeting.first
         return (_share(raw, counts.bounds),) * 2
 

@@ -86,6 +86,7 @@ def test_a_normalized_model_is_refused_where_its_inputs_could_pass_for_raw_ones(
     for player in f"sb3(path={path})", PPO.load(path, sb3_env("cartpole", 4)):
         with pytest.raises(SpecError, match="VecNormalize"):
             load_opponent(player, "cartpole")
+    assert "raw=True" in str(load_opponent(f"sb3(path={path},raw=True)", "cartpole"))
     PPO("MlpPolicy", VecNormalize(sb3_env("kuhn_poker", 4), norm_obs=False), **small).learn(32).save(path)
     assert load_opponent(f"sb3(path={path})", "kuhn_poker")
 

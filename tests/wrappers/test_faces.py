@@ -72,8 +72,9 @@ def test_whole_masked_episodes_pay_the_learners_return_and_seats_rotate(spec):
 
 def test_seats_rotate_over_seeds_unless_one_is_fixed():
     assert [gym_env("kuhn_poker").reset(seed=seed)[1]["seat"] for seed in range(4)] == [0, 1, 0, 1]
-    for stride in (1, 2, 10, 1000):
-        assert 40 <= sum(gym_env("kuhn_poker").reset(seed=stride * at)[1]["seat"] for at in range(100)) <= 60
+    for stride in (1, 2, 10, 101, 1000):
+        env = gym_env("kuhn_poker")
+        assert 400 <= sum(env.reset(seed=stride * at)[1]["seat"] for at in range(1000)) <= 600
     env = gym_env("kuhn_poker", seat=1)
     assert {env.reset()[1]["seat"] for _ in range(4)} == {1}
 

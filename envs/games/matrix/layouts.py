@@ -26,6 +26,7 @@ _TOTALS = re.compile(
     re.IGNORECASE,
 )
 _MISSING = re.compile(r"[-+]?(n/?a|nan|null|inf(inity)?|∞)|#\S+", re.IGNORECASE)  # as programs write a failed number
+_NO_STRATEGY = re.compile(r"|(note|remark|comment)s?", re.IGNORECASE)
 _DIGIT, _LETTER = re.compile(r"\d"), re.compile(r"[^\W\d]")
 
 Column = Sequence[str]
@@ -111,9 +112,13 @@ def _looks_like_names(title: list[str], rows: list[str], separator: str) -> bool
     return not set(names).isdisjoint(rows) or (separator != " " and bool(names) and (len(names) > 1 or not title[0]))
 
 
-def _is_spoilt(column: Column) -> bool:
-    """Whether it seems meant for payoffs, although none can be read."""
-    return all(_MISSING.fullmatch(cell) or (_DIGIT.search(cell) and not _LETTER.search(cell)) for cell in column)
+def _is_spoilt(header: Column, columns: Sequence[Column], at: int) -> bool:
+    """Whether a column seems meant for payoffs, although none can be read. One after a player's name has labels."""
+    before = columns[at - 1]
+    follows_player = not _has_digits(before) and len(set(before) - {""}) < len(before)
+    if not at or follows_player or (header and _NO_STRATEGY.fullmatch(header[at])):
+        return False
+    return all(_MISSING.fullmatch(cell) or (_DIGIT.search(cell) and not _LETTER.search(cell)) for cell in columns[at])
 
 
 def _may_be_index(cells: Column, leaves_square: bool) -> bool:
@@ -125,7 +130,7 @@ def _paying(header: Column, columns: Sequence[Column], count: int, options: Opti
     paying = [
         at
         for at, column in enumerate(columns)
-        if _any_holds(column, count) or not any(column) or (at and (not header or header[at]) and _is_spoilt(column))
+        if _any_holds(column, count) or not any(column) or _is_spoilt(header, columns, at)
     ]
     height, first = len(columns[0]), paying[0] if paying else 0
     if header and paying[:1] == [0] and (not header[0] or _any_holds(header[1:], count)):
@@ -133,8 +138,8 @@ def _paying(header: Column, columns: Sequence[Column], count: int, options: Opti
     if header and first and not header[first] and len(set(columns[first - 1]) - {""}) < height:
         return paying[1:]  # they follow the player's own name
     if count == 1 and options.second and len(paying) == len(columns):
-        is_wide = len(columns) == height + 1
-        if (is_wide or counts_up(columns[0])) if header else _may_be_index(columns[0], is_wide):
+        is_wide, is_smallest = len(columns) == height + 1, len(columns) == height == 2
+        if (is_wide or (counts_up(columns[0]) and not is_smallest)) if header else _may_be_index(columns[0], is_wide):
             raise Ambiguous(
                 "the first column may hold payoffs or the rows' names. If names, leave the corner above them empty; "
                 "if payoffs, put a column of names before it."
@@ -147,14 +152,14 @@ def _paying(header: Column, columns: Sequence[Column], count: int, options: Opti
     return paying
 
 
-def _refuse_totals(labels: list[list[str]], values: NDArray[np.float64]) -> None:
-    """Some names of margins suit a strategy that both players have. There the numbers decide."""
-    rest, last = values[:, :-1], values[:, -1]
-    adds_up = rest.shape[1] > 1 and any(np.allclose(last, each, 0.05) for each in (rest.sum(1), rest.mean(1)))
-    for name in (*labels[0][-1:], *labels[1][-1:]):
-        is_shared = labels[0][-1:] == labels[1][-1:] and name.lower() in ("mean", "average")
-        if adds_up if is_shared or name == "All" else _TOTALS.fullmatch(name):
-            raise SpecError(f"{shown(name)} seems to sum up the table. Remove it, or rename it if it is a strategy.")
+def _refuse_totals(names: list[str], values: NDArray[np.float64]) -> None:
+    """Along the first axis. pandas calls its margins "All", which suits a strategy too, so there the numbers decide."""
+    name, rest = "".join(names[-1:]), values[:-1]
+    if len(rest) < 2:
+        return
+    adds_up = name == "All" and any(np.allclose(values[-1], each, 0.01) for each in (rest.sum(0), rest.mean(0)))
+    if adds_up or _TOTALS.fullmatch(name):
+        raise SpecError(f"{shown(name)} seems to sum up the table. Remove it, or rename it if it is a strategy.")
 
 
 def _grid(sheet: Sheet, count: int, options: Options) -> Labelled:
@@ -182,7 +187,8 @@ def _grid(sheet: Sheet, count: int, options: Options) -> Labelled:
     cells = [cell for row in body for cell in row[first:stop]]
     places = [line for line in lines for _ in range(first, stop)]
     values = read_cells(cells, places, count, options.decimal, sheet.separator).reshape(len(body), -1, count)
-    _refuse_totals(labels, values)
+    _refuse_totals(labels[0], values)
+    _refuse_totals(labels[1], values.swapaxes(0, 1))
     return _completed(values, labels, options.second)
 
 

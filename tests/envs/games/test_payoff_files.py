@@ -111,6 +111,8 @@ def test_one_table_as_people_write_it(read, text):
     [
         ("3 2,0 -1\n1 0,2 3", {}, TABLE),
         ("3,2 0,-1\n1,0 2,3", {}, TABLE),
+        ("Firm,Cut,a,b,Notes\nA,10%,3 2,0 -1,n/a\n,20%,1 0,2 3,n/a", {}, TABLE),
+        ("Heads,Tails\n0,1\n1,0", {"second": "identical"}, [[[0, 0], [1, 1]], [[1, 1], [0, 0]]]),
         (",Nice,Mean\nNice,3 2,0 -1\nMean,1 0,2 3", {}, TABLE),
         ("   a b\n10 1 2\n20 3 4", {"second": "identical"}, [[[1, 1], [2, 2]], [[3, 3], [4, 4]]]),
         ("Price,10,20\n10,3 2,0 -1\n20,1 0,2 3", {}, TABLE),
@@ -169,6 +171,8 @@ def test_rows_for_three_players(read):
         (',a,b\na,"0,05","0,7"\nb,"0,3","0,5"', {}, "'0,05'"),
         (',a,b\nx,"1,234",2', {"second": "identical"}, "decimals or thousands"),
         (",a,b\na,1,2\nb,3,4\nTotal,4,6", {"second": "zero_sum"}, "sum up"),
+        (",a,b\na,1,2\nb,3,4\nAll,4,6", {"second": "zero_sum"}, "sum up"),
+        (",a,b,Mean\na,0,1,1\nb,1,0,1\nMean,1,1,1", {"second": "zero_sum"}, "sum up"),
         (",a,b,Total Result\na,1,2,3\nb,3,4,7", {"second": "zero_sum"}, "sum up"),
         ("row,a,b,All\na,1,2,1.5\nb,3,4,3.5\nAll,2,3,2.5", {"second": "zero_sum"}, "sum up"),
         (',L,M,R\nU,"3*,3","0,5","1,2"\nD,"5,1*","1,1","2,2"', {}, r"line 2: '3\*,3'"),

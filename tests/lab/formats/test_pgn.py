@@ -81,6 +81,7 @@ def test_spellings(lab, text):
     [
         ("1. e4 e5 2. Sf3 *", "Move 2. Sf3"),
         ("1. e4 e5 2. Ke3 *", "not a legal move"),
+        ("1. P-K4 P-K4", "Move 1. P-K4"),
         ("1. e4 -- *", "null move"),
         ("1. Nf3 e5 2. d4 e4 3. Nd2 *", "more than one move"),
         ("1. f3 e5 2. g4 Qh4# 3. a3 *", "game is over"),

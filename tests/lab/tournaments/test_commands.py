@@ -345,6 +345,8 @@ def test_a_book_that_is_replayed_adds_no_evidence(lab):
         assert (after.mean, after.low, after.high) == pytest.approx((before.mean, before.low, before.high))
     assert often.cross_table[0].los == pytest.approx(once.cross_table[0].los)
     assert "book started over" not in " ".join(played(["greedy", "random"], 9).notes)
+    forced = ["7k/5K2/8/6Q1/8/8/8/8 w - - 99 80", "1. e4"]  # the first line is always played alike
+    assert "book started over" not in str(finished(lab, "chess", ["greedy", "greedy"], pairs=6, book=forced))
 
 
 def test_no_output_replaces_a_lab(lab, path):
