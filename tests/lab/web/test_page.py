@@ -126,9 +126,9 @@ class Tab:
 
 
 @contextlib.contextmanager
-def visit(browser, server, link):
+def visit(browser, server, link, **options):
     """A browser profile of its own."""
-    with browser.new_page() as page:
+    with browser.new_page(**options) as page:
         tab = Tab(page, server)
         page.goto(link)
         expect(page.locator("h1")).to_be_visible()
@@ -459,6 +459,44 @@ def test_a_hand_with_unknown_cards_is_shown_and_played_on(tab):
     expect(tab.page.get_by_role("img", name="hidden card")).to_have_count(2)
     tab.button("Call 2").click()
     expect(tab.moves).to_have_text(["call", "check", "bet 2", "call"])
+
+
+def test_a_branch_opens_as_the_seat_that_is_taken_over(tab):
+    answer = tab.server.api.post("/api/imports", params={"name": "a.pgn"}, content="1. a3 *")
+    tab.open(f"/matches/{answer.json()['items'][0]['id']}")
+    tab.button("Branch here").click()
+    tab.page.get_by_role("dialog").get_by_label("Seat 0").fill("human")
+    tab.button("Create branch").click()
+    expect(tab.page).to_have_url(re.compile("seat=0"))
+
+
+def test_a_hand_is_mucked_where_the_rules_ask(tab):
+    tab.start("holdem(imported=true,stack=100)", ["human", "call"])
+    tab.button("Muck").click()
+    expect(tab.standing).to_contain_text("muck")
+
+
+def test_a_pawn_is_promoted_by_tapping(browser, server):
+    with visit(browser, server, server.link, has_touch=True) as tab:
+        tab.start("chess(fen=8/3P4/8/8/8/8/k7/7K w - - 0 1)", ["human", "random"])
+        expect(tab.square("d7")).to_have_class(re.compile("movable"))
+        tab.square("d7").tap()
+        tab.square("d8").tap()
+        tab.button(re.compile("Promote to .*rook")).tap()
+        expect(tab.moves.first).to_have_text("d8=R")
+
+
+def test_two_people_who_move_at_once_both_move(tab):
+    def let_the_other_seat_go_first(route):
+        tab.server.api.change(f"{tab.path}/act", seat=1, action="rock", revision=tab.record()["revision"])
+        route.continue_()
+
+    tab.start("rock_paper_scissors(rounds=1)", ["human", "human"], run=False)
+    tab.page.route("**/act*", let_the_other_seat_go_first, times=1)
+    tab.button(re.compile("^paper", re.IGNORECASE)).first.click()
+    expect(tab.button("Play again")).to_be_visible()
+    assert tab.record()["returns"] == [1, -1]
+    tab.forgive("409")
 
 
 def test_a_typed_formula_is_played_from_both_seats_resigned_and_deleted(tab):

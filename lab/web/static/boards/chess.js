@@ -18,7 +18,7 @@ function placement(fen) {
 
 export default function mount(element, game) {
   let shown, pieces, order; // the snapshot that is drawn, its pieces, and the squares from the top left
-  let selected, promoting, drag, dropped;
+  let selected, promoting, pressedPicker, drag, dropped;
   let [flipped, focused] = [false, "e2"];
 
   const movesFrom = (square) => shown.legal_moves.map((move) => move.id).filter((id) => id.startsWith(square));
@@ -53,6 +53,7 @@ export default function mount(element, game) {
   }
 
   function press(event) {
+    pressedPicker = false;
     const square = squareAt(event);
     if (!square || event.button) return;
     const again = selected === square;
@@ -132,13 +133,16 @@ export default function mount(element, game) {
 
   function promotion() {
     const white = colour(pieces.get(selected)) === "white";
+    const isMeant = (event) => pressedPicker || event.detail === 0; // the tap that opens it ends in a click on it
     const choice = (kind) => {
       const [letter, move] = [white ? kind.toUpperCase() : kind, promoting.find((id) => id.endsWith(kind))];
-      const props = { type: "button", "aria-label": `Promote to ${pieceName(letter)}`, onclick: () => play(move) };
+      const onclick = (event) => isMeant(event) && play(move);
+      const props = { type: "button", "aria-label": `Promote to ${pieceName(letter)}`, onclick };
       return move && h("button", props, piece(letter));
     };
-    const onclick = (event) => event.target === event.currentTarget && cancel();
-    return h(".promotion", { role: "group", "aria-label": "Promotion", onclick }, [..."qnrb"].map(choice));
+    const onclick = (event) => isMeant(event) && event.target === event.currentTarget && cancel();
+    const props = { role: "group", "aria-label": "Promotion", onclick, onpointerdown: () => (pressedPicker = true) };
+    return h(".promotion", props, [..."qnrb"].map(choice));
   }
 
   function describe(snapshot) {

@@ -19,7 +19,10 @@ const TABLES = {
     bets: view.bets,
     stacks: view.stacks,
     folded: view.bets.map((_, seat) => view.history.flat().some(([by, move]) => by === seat && move === "fold")),
-    labels: { fold: "Fold", call: view.to_call ? `Call ${count(view.to_call)}` : "Check" },
+    labels:
+      view.street === "showdown"
+        ? { muck: "Muck", show: "Show" }
+        : { fold: "Fold", call: view.to_call ? `Call ${count(view.to_call)}` : "Check" },
   }),
   kuhn_poker: (view) => ({
     hands: singleCards(view),

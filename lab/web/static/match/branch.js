@@ -26,7 +26,8 @@ export function branchDialog({ session, redraw }) {
   async function onsubmit(event) {
     event.preventDefault();
     const seats = form.seats.map((spec) => spec.trim() || null);
-    const humans = seats.map((spec, seat) => (spec ? spec === "human" : session.live.humans.includes(seat)));
+    const kept = seats.includes("human") ? [] : session.live.humans; // a seat that is taken over is the one to open
+    const humans = seats.map((spec, seat) => (spec ? spec === "human" : kept.includes(seat)));
     try {
       await session.refresh(); // a running match has moved on since the dialog opened
       const [seed, resample] = [form.seed, form.resample].map((text) => text.trim() || null);

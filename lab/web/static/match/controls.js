@@ -38,7 +38,7 @@ function playAgain({ live, seat }, analyses) {
 /** Giving up a two-player game that is only won or lost. */
 function resignation({ live, rules, seat }) {
   const fits = live.humans.includes(seat) && rules?.seats === 2 && !rules.hidden && !rules.simultaneous;
-  return fits && { reason: "resignation", returns: seat ? rules.returns.toReversed() : rules.returns };
+  return fits && rules.returns.join() === "-1,1" && { reason: "resignation", returns: seat ? [1, -1] : [-1, 1] };
 }
 
 /** Links to the seats of the other humans who are to move, unless their views would give away a secret. */

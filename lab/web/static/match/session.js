@@ -61,18 +61,30 @@ export class Session {
     this.#selected = null;
     this.#publish();
     try {
-      const receipt = this.#accept(await this.change(name, body));
+      const receipt = this.#accept(await this.#send(name, body));
       // The run that follows a move changes the revision, and a move sent before it does would be refused.
       if (body?.run && awaitsPlayer(receipt)) this.#accept(await this.get("", { after: receipt.revision, wait: 1 }));
       return receipt;
-    } catch (error) {
-      if (error.code === "conflict") await this.refresh();
-      throw error;
     } finally {
       this.busy = false;
       this.#publish();
     }
   });
+
+  /** A move that lost only to another seat's in the same simultaneous round is sent again. */
+  async #send(name, body) {
+    const before = this.live;
+    try {
+      return await this.change(name, body);
+    } catch (error) {
+      if (error.code !== "conflict") throw error;
+      await this.refresh();
+      const { at, actors } = this.live;
+      const isSameRound = at > before.at && at - before.at === before.actors.length - actors.length;
+      if (name === "act" && isSameRound && actors.includes(this.seat)) return this.#send(name, body);
+      throw error;
+    }
+  }
 
   async refresh() {
     this.#accept(await this.get(""));
