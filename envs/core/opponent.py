@@ -122,6 +122,11 @@ class Opponent(ABC):
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
         """Choose for an acting seat, with 63 random bits. Callers go through `ask`."""
 
+    @property
+    def uses_key(self) -> bool:
+        """Whether the weights that it gives may depend on its random key."""
+        return not self.trusted
+
     def ask(
         self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any] = NO_LIMITS
     ) -> Choice:

@@ -42,6 +42,10 @@ class FormulaPlayer(Opponent):
         self._has_plain_views = isinstance(game, CompiledGame)
         self._actions: dict[str, int] = {}  # the id that each move had when it was last played
 
+    @property
+    def uses_key(self) -> bool:
+        return self._uses[-1]
+
     def decide(self, state: State, seat: int, key: int, memory: str | None, limits: Mapping[str, Any]) -> Choice:
         uses_view, uses_moves, _, uses_limits = self._uses  # an argument that it never reads is not built
         try:

@@ -1,5 +1,7 @@
 """A user's function or class as a player. It gets only the view, the legal moves, its memory and limits."""
 
+import dis
+import functools
 import inspect
 import json
 import math
@@ -60,6 +62,15 @@ class Strategy(Opponent):
             raise SpecError(f"A player is {kinds}, not {shown(player)}.")
         if not is_strategy(player):
             raise SpecError(f"The player {self} must take {_CALL}. Wrap a function of (observations, masks) in Policy.")
+
+    @functools.cached_property
+    def uses_key(self) -> bool:
+        """Unless its code never mentions its fourth argument."""
+        entry = _first_entry(self.player)
+        code, names = getattr(entry, "__code__", None), [*inspect.signature(entry).parameters][3:4]
+        if code is None or code.co_flags & inspect.CO_VARARGS or not names or names[0] not in code.co_varnames:
+            return True
+        return any(names[0] in instruction.argrepr for instruction in dis.get_instructions(code))
 
     def _call(self, view: Any, moves: list[Move], kept: Any, limits: dict[str, Any]) -> tuple[Any, Any, Any]:
         """The player's output, the memory that it was given, and a class's instance attributes."""

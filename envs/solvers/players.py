@@ -23,7 +23,7 @@ from .tree import Tree
 
 # By default, about DECISIONS decisions are shared among the information states.
 DECISIONS, FEWEST_SAMPLES, MOST_SAMPLES = 200_000, 16, 2000
-CHECKS = 8  # keys on which a player's own probabilities must agree before they are believed
+CHECKS = 8  # keys on which a player's own probabilities must agree before they are believed, if it leaves the key alone
 BATCH = 4096  # observations in one call of a network
 
 Memory = str | None
@@ -135,7 +135,8 @@ class Reader:
         count = max(round(self.samples * share), 1 if self.estimated else min(CHECKS, self.samples))
         choices = ask(min(count, CHECKS))
         first = choices[0]
-        if count > CHECKS and not (_alike(choices, known) and _settled(choices, known or first.weights)):
+        given = known or (None if player.uses_key else first.weights)
+        if count > CHECKS and not (_alike(choices, known) and _settled(choices, given)):
             choices = ask(count)
             first = choices[0]
         if _alike(choices, known):

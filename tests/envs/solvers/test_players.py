@@ -80,3 +80,17 @@ def test_the_lab_seats_tables_and_notices_a_changed_file(tmp_path):
         solve("kuhn_poker", 20).save(path)
         with pytest.raises(SeatRefused, match="changed"):
             lab.run(match.id, revision=match.revision)
+
+
+def test_weights_that_rarely_follow_the_key_are_sampled():
+    def exact(view, moves, memory, limits):
+        return {"bet": 1, "pass": 19}
+
+    def rare(view, moves, memory, limits):
+        return {"pass" if limits["key"] % 20 else "bet": 1}
+
+    source = "def decide(view, legal_moves, memory, limits): return {'pass' if limits.key % 20 else 'bet': 1}"
+    for player in rare, lambda *arguments: rare(*arguments), load_opponent("formula", "kuhn_poker", source=source):
+        found = exploitability("kuhn_poker", player, samples=1000)
+        assert found == pytest.approx(exploitability("kuhn_poker", exact), abs=0.02) and found.samples == 1000
+    assert not load_opponent(exact, "kuhn_poker").uses_key
