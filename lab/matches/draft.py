@@ -171,7 +171,8 @@ class Draft:
     def decide(self, seat: int, player: Any) -> None:
         """Ask a seat's player. If it fails, so does the match."""
         playout, limits = self.playout, self.base.setup.limits
-        told = {"decisions_left": limits.decisions - playout.decisions, "seconds": limits.seconds}
+        made = playout.decisions if self.base.setup.public_moves else 0  # the number of hidden moves may be a secret
+        told = {"decisions_left": limits.decisions - made, "seconds": limits.seconds}
         try:
             step = playout.play(seat, self.ask(seat, player, told))
         except (PlayerError, IllegalAction) as error:

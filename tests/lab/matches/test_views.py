@@ -9,6 +9,8 @@ import pytest
 from examples.custom_game import Race, RaceState
 from gamelab.envs import Information, RewardModel, SpecError, load_game
 from gamelab.lab import Lab
+from tests.envs.formula.games import counting as counting_game
+from tests.envs.formula.games import inline
 from tests.lab.matches.helpers import act, counting, finished
 from tests.support import REGISTERED, THREE_PLAYERS, over, random_states
 
@@ -137,3 +139,17 @@ def test_a_game_with_secrets_keeps_moves_and_running_returns_private_by_default(
 
     seen = lab.inspect(act(lab, lab.create(Secret(), ["human", "human"]), "walk", "walk").id, seat=1)
     assert ([d.action for d in seen.decisions], seen.returns, seen.position) == ([None, "walk"], [None, 0], "1")
+
+
+def test_a_strategy_cannot_count_hidden_moves(lab):
+    def left(game):
+        def first(view, moves, memory, limits):
+            counts.add(limits["decisions_left"])
+            return moves[0].id
+
+        counts = set()
+        finished(lab, game, [first, first])
+        return len(counts)
+
+    hidden = counting_game(observation="lambda n, seat: 0")
+    assert (left(inline(hidden)), left(inline(f"{hidden}public_moves = True"))) == (1, 2)
