@@ -11,6 +11,7 @@ from ...envs.games.holdem.equity import BOARD_SIZES, all_in_equities
 from ...envs.games.holdem.game import CARD_NAMES, HoldemState
 from ...envs.games.holdem.rules import FLOP, PREFLOP, RIVER, SHOWING
 from ...envs.games.matrix.game import MatrixGame
+from ...envs.opponents.matrix.cooperation import named_cooperation
 from ..process.usage import Usage
 
 Status = Literal["completed", "incomplete", "failed"]
@@ -59,8 +60,8 @@ def played(
 
 
 def _cooperation(game: MatrixGame, history: list[int], seat: int) -> Measures:
-    moves, own = game.table.moves[seat], history[seat :: game.num_players()]
-    return {"cooperation": (own.count(moves.index("cooperate")), len(own))} if "cooperate" in moves else {}
+    move, own = named_cooperation(game.table.moves[seat]), history[seat :: game.num_players()]
+    return {} if move is None else {"cooperation": (own.count(move), len(own))}
 
 
 def _holdem(state: HoldemState) -> tuple[list[Measures], list[float]]:

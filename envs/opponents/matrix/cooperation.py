@@ -25,11 +25,11 @@ def stakes(table: PayoffTable, cooperate: list[int]) -> list[Stakes]:
     return [Stakes(*payoffs[..., 0].ravel().tolist()), Stakes(*payoffs[..., 1].T.ravel().tolist())]
 
 
-def _by_name(moves: list[str]) -> int | None:
+def named_cooperation(moves: list[str]) -> int | None:
     names = [move.lower() for move in moves]
     if "cooperate" in names:
         return names.index("cooperate")
-    if "defect" in names:
+    if "defect" in names and len(names) == 2:
         return 1 - names.index("defect")
     return names.index("c") if sorted(names) == ["c", "d"] else None
 
@@ -43,7 +43,7 @@ def cooperation(table: PayoffTable, player: str) -> list[int]:
     if any(len(moves) != 2 for moves in table.moves):
         sizes = " by ".join(str(len(moves)) for moves in table.moves)
         raise SpecError(f"{player} needs two moves for each seat, to cooperate and to defect; this table is {sizes}.")
-    named = [action for action in map(_by_name, table.moves) if action is not None]
+    named = [action for action in map(named_cooperation, table.moves) if action is not None]
     if len(named) == table.seats:
         return named
     if table.seats == 2:

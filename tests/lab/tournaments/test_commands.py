@@ -357,3 +357,9 @@ def test_no_output_replaces_a_lab(lab, path):
     lab.close()
     with pytest.raises(SpecError, match="it is a database"):
         solve("kuhn_poker", 1).save(path)
+
+
+def test_cooperation_is_counted_under_its_short_name(lab):
+    game = "matrix(payoffs=[[[1,1],[5,0]],[[0,5],[3,3]]],actions=[D,C],rounds=4)"
+    standings = finished(lab, game, ["always_defect", "grim"]).standings
+    assert [each.style for each in standings] == [{"cooperation": 0}, {"cooperation": 0.25}]
