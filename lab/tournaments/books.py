@@ -62,6 +62,8 @@ def _entries(text: str) -> list[str]:
     lines = [line.strip() for line in text.split("\n") if line.strip() and line.lstrip()[0] not in "#;%"]
     if lines and "pgn" in (header := lines[0].lower().split("\t"))[1:]:
         return ["".join(line.split("\t")[header.index("pgn") :][:1]) for line in lines[1:]]
+    if lines[1:] and not _POSITION.match(lines[0]) and all(game.is_title() for game in _games(lines[0])):
+        del lines[0]
     if lines and lines[0].startswith(("1.", "{")):  # PGN without tags, whose lines may be wrapped
         return [part for part in _FIRST_MOVE.split("\n".join(lines)) if part]
     return lines

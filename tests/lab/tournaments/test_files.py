@@ -54,7 +54,7 @@ def test_books_are_read_as_people_save_them(tmp_path, text, encoding):
         '[Event "a"]\n1. e4 *[Event "forfeit"]\n0-1\nRound 2\n[Event "b"]\n1. Nf3 d5 ½-½',
         f'[FEN "{AFTER_NF3}"]\n% a note\n[Time-Control "40/5"]\n[Result "*"]\n\n1... d5\n\n[Event "b"]\n1. e4\n',
         '[Event "a"]\n1. e4 *\n[Event "b"]\n1. Nf3 d5 *\nThe end',
-        "B00 1. e4\nstartpos moves g1f3 d7d5",
+        "My openings\nB00 1. e4\nstartpos moves g1f3 d7d5",
         "{Réti} 1. Nf3\n1... d5 *\n\n{Open} 1. e4 *",
         "1. e4\n1. Nf3 d5\n1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. e4\n",
         "eco\tpgn\tuci\nA06\t1. Nf3 d5\tg1f3 d7d5\nB00\t1. e4\te2e4\n",
